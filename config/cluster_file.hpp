@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "config/diagnostic.hpp"
+#include "protocol/records/cluster_config.hpp"
+
+namespace troupe::config {
+
+/// Reads the TOML `text` of the file `path`. Throws InputError.
+ClusterConfig read_cluster_file(const std::string& path, std::string_view text);
+
+}  // namespace troupe::config

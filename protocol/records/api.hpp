@@ -1,0 +1,178 @@
+#pragma once
+
+// What users can ask of a daemon. Each request names its answer; any may get a Refusal instead.
+
+#include "protocol/records/actor_status.hpp"
+#include "protocol/records/cluster_config.hpp"
+#include "protocol/records/event.hpp"
+#include "protocol/records/launch.hpp"
+#include "protocol/records/limits.hpp"
+#include "protocol/records/node.hpp"
+#include "protocol/records/refusal.hpp"
+#include "protocol/records/wait.hpp"
+
+namespace troupe::api {
+
+struct Done {
+  std::string note;  ///< Worth telling the user, as that there was nothing to do.
+  TROUPE_RECORD(Done, note)
+};
+
+struct DaemonInfo {
+  std::string version;
+  int32_t pid = 0;
+  ClusterIdentity cluster;
+  ClusterConfig config;
+  TROUPE_RECORD(DaemonInfo, version, pid, cluster, config)
+};
+
+struct Accepted {
+  JobId id = 0;
+  std::vector<std::string> warnings;
+  TROUPE_RECORD(Accepted, id, warnings)
+};
+
+struct JobView {
+  Job job;
+  Wait wait;
+  std::optional<ArrayTally> tally;  ///< For an array: all its elements, unstarted ones too.
+  /// Only from ShowJob, and only for the owner and administrators.
+  std::vector<Task> tasks;
+  TROUPE_RECORD(JobView, job, wait, tally, tasks)
+};
+
+/// Pages are in ascending order. While `next` is set, ask again with it as `after`.
+struct JobPage {
+  std::vector<JobView> jobs;
+  std::optional<JobId> next;
+  TROUPE_RECORD(JobPage, jobs, next)
+};
+
+struct EventPage {
+  std::vector<JobEvent> events;
+  std::optional<uint64_t> next;
+  TROUPE_RECORD(EventPage, events, next)
+};
+
+struct ActorPage {
+  std::vector<ActorSummary> actors;
+  std::optional<std::string> next;
+  TROUPE_RECORD(ActorPage, actors, next)
+};
+
+struct NodeList {
+  std::vector<NodeStatus> nodes;
+  TROUPE_RECORD(NodeList, nodes)
+};
+
+struct Ping {
+  using Answer = DaemonInfo;
+  TROUPE_RECORD(Ping)
+};
+
+/// Answered once the job is on disk. The same user and key give the same job.
+struct Submit {
+  using Answer = Accepted;
+  JobSpec spec;
+  Payload payload;
+  std::string key;
+  TROUPE_RECORD(Submit, spec, payload, key)
+};
+
+struct Act {
+  using Answer = Done;
+  JobRef job;
+  command::Any command;
+  TROUPE_RECORD(Act, job, command)
+};
+
+/// An array is one entry.
+struct ListJobs {
+  using Answer = JobPage;
+  bool ended_too = false;
+  std::optional<std::string> user;
+  std::optional<std::string> name;
+  std::vector<JobState> states;      ///< Empty: any.
+  std::optional<JobId> elements_of;  ///< Instead, this array's elements that have records.
+  JobId after = 0;
+  uint32_t limit = limits::page_entries;
+  TROUPE_RECORD(ListJobs, ended_too, user, name, states, elements_of, after, limit)
+};
+
+struct ShowJob {
+  using Answer = JobView;
+  JobRef job;
+  TROUPE_RECORD(ShowJob, job)
+};
+
+/// Answered when the job has ended or, if `seen_version` is set, has another version; at the
+/// latest after `patience`, which is cut to a few seconds. The view's `wait` may be empty.
+struct AwaitJob {
+  using Answer = JobView;
+  JobRef job;
+  std::optional<uint64_t> seen_version;
+  Duration patience{};
+  TROUPE_RECORD(AwaitJob, job, seen_version, patience)
+};
+
+struct ListEvents {
+  using Answer = EventPage;
+  JobRef job;
+  uint64_t after = 0;
+  TROUPE_RECORD(ListEvents, job, after)
+};
+
+/// Reads the file or kept stream of an attempt. Empty if the attempt has not started a process.
+struct ReadOutput {
+  using Answer = OutputChunk;
+  JobRef job;
+  uint32_t attempt = 0;
+  OutputStream stream = OutputStream::out;
+  uint64_t offset = 0;
+  TROUPE_RECORD(ReadOutput, job, attempt, stream, offset)
+};
+
+struct ListNodes {
+  using Answer = NodeList;
+  TROUPE_RECORD(ListNodes)
+};
+
+struct ListActors {
+  using Answer = ActorPage;
+  std::optional<std::string> kind;
+  std::optional<std::string> node;
+  std::string after;
+  TROUPE_RECORD(ListActors, kind, node, after)
+};
+
+struct ShowActor {
+  using Answer = ActorDetail;
+  std::string path;
+  TROUPE_RECORD(ShowActor, path)
+};
+
+struct CrashActor {
+  using Answer = Done;
+  std::string path;
+  TROUPE_RECORD(CrashActor, path)
+};
+
+/// Cancels every unfinished job. Answered once they have been told, not once they have ended.
+struct CancelAll {
+  using Answer = Done;
+  TROUPE_RECORD(CancelAll)
+};
+
+/// The daemon exits after answering, or before. Running jobs go on.
+struct Shutdown {
+  using Answer = Done;
+  TROUPE_RECORD(Shutdown)
+};
+
+using Request = std::variant<Ping, Submit, Act, ListJobs, ShowJob, AwaitJob, ListEvents, ReadOutput,
+                             ListNodes, ListActors, ShowActor, CrashActor, CancelAll, Shutdown>;
+
+using Response = std::variant<Refusal, Done, DaemonInfo, Accepted, JobView, JobPage, EventPage,
+                              OutputChunk, NodeList, ActorPage, ActorDetail>;
+
+}  // namespace troupe::api

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "protocol/records/command.hpp"
+#include "protocol/records/job.hpp"
+
+// The log that users read is the log that drives the job: its record is the sum of these.
+namespace troupe::event {
+
+struct Submitted {
+  TROUPE_RECORD(Submitted)
+};
+
+struct Held {
+  std::string by;
+  TROUPE_RECORD(Held, by)
+};
+
+struct Released {
+  std::string by;
+  TROUPE_RECORD(Released, by)
+};
+
+struct Updated {
+  std::string by;
+  command::Update changes;
+  TROUPE_RECORD(Updated, by, changes)
+};
+
+struct DependenciesMet {
+  std::optional<Instant> not_before;  ///< If a term carries a delay.
+  TROUPE_RECORD(DependenciesMet, not_before)
+};
+
+struct BeginReached {
+  TROUPE_RECORD(BeginReached)
+};
+
+/// A new attempt is sent to nodes.
+struct Placed {
+  ClusterIdentity cluster;
+  std::vector<Share> shares;
+  TROUPE_RECORD(Placed, cluster, shares)
+};
+
+struct StageEntered {
+  Stage stage = Stage::launch;
+  TROUPE_RECORD(StageEntered, stage)
+};
+
+/// The attempt's process exists.
+struct Started {
+  Step step;
+  TROUPE_RECORD(Started, step)
+};
+
+struct Signalled {
+  std::string by;
+  int signal = 0;
+  TROUPE_RECORD(Signalled, by, signal)
+};
+
+struct StopRequested {
+  StopRequest request;
+  TROUPE_RECORD(StopRequested, request)
+};
+
+struct AttemptEnded {
+  Outcome outcome;
+  Usage usage;
+  TROUPE_RECORD(AttemptEnded, outcome, usage)
+};
+
+TROUPE_ENUM(RequeueCause, user, retry, node_fault)
+
+struct Requeued {
+  RequeueCause cause = RequeueCause::user;
+  std::optional<Instant> not_before;
+  TROUPE_RECORD(Requeued, cause, not_before)
+};
+
+struct Ended {
+  Outcome outcome;
+  TROUPE_RECORD(Ended, outcome)
+};
+
+/// Elements of an array got records of their own, to start or to be treated singly.
+struct ElementsDetached {
+  RangeSet elements;
+  bool started = true;
+  TROUPE_RECORD(ElementsDetached, elements, started)
+};
+
+/// The twins that these elements waited for have succeeded.
+struct ElementsUnblocked {
+  RangeSet elements;
+  TROUPE_RECORD(ElementsUnblocked, elements)
+};
+
+struct ElementsWithdrawn {
+  RangeSet elements;
+  std::string detail;
+  TROUPE_RECORD(ElementsWithdrawn, elements, detail)
+};
+
+/// An array that had ended has an unfinished element again.
+struct Reopened {
+  TROUPE_RECORD(Reopened)
+};
+
+using Any = std::variant<Submitted, Held, Released, Updated, DependenciesMet, BeginReached, Placed,
+                         StageEntered, Started, Signalled, StopRequested, AttemptEnded, Requeued,
+                         Ended, ElementsDetached, ElementsUnblocked, ElementsWithdrawn, Reopened>;
+
+}  // namespace troupe::event
+
+namespace troupe {
+
+struct JobEvent {
+  uint64_t sequence = 0;  ///< Store-wide; the store assigns it.
+  JobId job = 0;
+  Instant at;
+  event::Any what;
+  TROUPE_RECORD(JobEvent, sequence, job, at, what)
+};
+
+/// One word, like "attempt_ended".
+std::string kind_of(const event::Any& what);
+/// A sentence without its full stop, like "held by ada".
+std::string describe(const event::Any& what);
+
+}  // namespace troupe

@@ -1,0 +1,86 @@
+#pragma once
+
+// What a node is told to run, and what it reports.
+
+#include <memory>
+#include <variant>
+
+#include "protocol/records/command.hpp"
+#include "protocol/records/job.hpp"
+
+namespace troupe {
+
+/// All that a node needs to start a step.
+struct LaunchSpec {
+  StepId step;
+  ClusterIdentity cluster;
+  User owner;
+  JobSpec spec;
+  std::optional<Membership> element;
+  std::vector<Share> shares;  ///< Of all the attempt's nodes.
+  std::shared_ptr<const Payload> payload;
+  Duration kill_timeout{};  ///< From TERM to KILL.
+  TROUPE_RECORD(LaunchSpec, step, cluster, owner, spec, element, shares, payload, kill_timeout)
+};
+
+/// A new time limit, counted from the step's start.
+struct NewLimit {
+  std::optional<Duration> time_limit;
+  TROUPE_RECORD(NewLimit, time_limit)
+};
+
+/// What a running shepherd can be told. Repeating a stop or a limit is harmless.
+using Control = std::variant<StopRequest, command::Signal, NewLimit>;
+
+// `absent`: this node has no trace of the step. `ready`: prepared, and waiting for the go.
+// `launching`: its shepherd exists but its program does not yet. `killing`: the shepherd is ending
+// it. `ended`: nothing of it runs any more, or what does is reported as stuck.
+TROUPE_ENUM(StepPhase, absent, ready, launching, running, killing, ended)
+
+/// All that a node knows of a step. Each report replaces the last, so one may be lost or repeated.
+struct StepReport {
+  StepId step;
+  StepPhase phase = StepPhase::absent;
+  std::optional<Step> process;  ///< Once its program has started, also after its end.
+  std::optional<Instant> started_at;
+  std::optional<StopRequest> stop;  ///< Why it is being killed, as for its time limit.
+  std::optional<Instant> ended_at;
+  std::optional<Outcome> outcome;  ///< Present exactly in the phase `ended`.
+  Usage usage;
+  TROUPE_RECORD(StepReport, step, phase, process, started_at, stop, ended_at, outcome, usage)
+};
+
+/// What a node finds in its spool.
+struct Survey {
+  /// Changes with a reboot or a new spool. While it stays, a step that is absent has never run.
+  std::string incarnation;
+  std::vector<StepReport> steps;
+  std::vector<std::string> warnings;  ///< Such as that cgroups are not available.
+  TROUPE_RECORD(Survey, incarnation, steps, warnings)
+};
+
+/// The processes of ended steps that SIGKILL has not ended; like "process 81 (cp) of job 12".
+struct StuckProcesses {
+  std::vector<std::string> descriptions;
+  TROUPE_RECORD(StuckProcesses, descriptions)
+};
+
+TROUPE_ENUM(OutputStream, out, err)
+
+/// A part of a step's output, to be read with its owner's rights.
+struct OutputQuery {
+  StepId step;
+  User owner;
+  OutputStream stream = OutputStream::out;
+  std::string path;  ///< Empty if the node keeps the stream.
+  uint64_t offset = 0;
+  uint32_t max_bytes = 0;
+  TROUPE_RECORD(OutputQuery, step, owner, stream, path, offset, max_bytes)
+};
+
+struct OutputChunk {
+  std::string bytes;  ///< Empty at the present end.
+  TROUPE_RECORD(OutputChunk, bytes)
+};
+
+}  // namespace troupe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "protocol/records/time.hpp"
+
+// The stated limits. The reference page lists them for users.
+namespace troupe::limits {
+
+inline constexpr size_t frame_bytes = size_t{16} << 20;
+inline constexpr size_t script_bytes = size_t{8} << 20;
+inline constexpr size_t environment_bytes = size_t{2} << 20;
+inline constexpr size_t command_bytes = size_t{2} << 20;
+/// A job's description, without its script, environment and command.
+inline constexpr size_t spec_bytes = size_t{512} << 10;
+inline constexpr size_t name_bytes = 1024;
+inline constexpr size_t key_bytes = 256;
+inline constexpr uint32_t array_elements = 4'000'000;
+inline constexpr uint32_t array_index = 4'000'000'000;
+inline constexpr uint32_t tasks = 1'000'000;
+inline constexpr size_t dependencies = 10'000;
+inline constexpr uint32_t retries = 100;
+/// How often a job is run again because of its nodes' faults.
+inline constexpr uint32_t requeues = 10;
+/// Of any duration, so that sums of times cannot overflow.
+inline constexpr Duration longest_duration = std::chrono::days{36'500};
+inline constexpr size_t unfinished_jobs = 2'000'000;
+inline constexpr size_t connections_per_user = 1024;
+inline constexpr size_t requests_per_connection = 256;
+inline constexpr uint32_t page_entries = 1000;
+inline constexpr uint32_t output_chunk_bytes = 1U << 20;
+
+}  // namespace troupe::limits

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "protocol/records/record.hpp"
+#include "protocol/records/time.hpp"
+
+namespace troupe {
+
+TROUPE_ENUM(JobState, pending, starting, running, stopping, succeeded, failed, cancelled, timed_out,
+            out_of_memory, lost, launch_failed)
+
+constexpr bool is_final(JobState state) { return state >= JobState::succeeded; }
+
+/// How a job or an attempt ended. Cause, exit status and signal stay apart: a job that traps the
+/// signal for its time limit and returns 0 has `timed_out`, with an `exit_status` of 0.
+struct Outcome {
+  JobState state = JobState::lost;
+  std::optional<int> exit_status;  ///< What the process returned, if it did.
+  std::optional<int> signal;       ///< What killed it, if anything did.
+  std::string detail;
+  bool node_at_fault = false;  ///< The job is not to blame and may do better elsewhere.
+  TROUPE_RECORD(Outcome, state, exit_status, signal, detail, node_at_fault)
+};
+
+/// The one exit code that every front end reports. It is 0 only for `succeeded`.
+int exit_code(const Outcome& outcome);
+
+struct Usage {
+  Duration cpu{};
+  uint64_t peak_memory_bytes = 0;
+  TROUPE_RECORD(Usage, cpu, peak_memory_bytes)
+
+  /// CPU time adds up; the peak is the higher one.
+  Usage& operator+=(const Usage& other);
+};
+
+}  // namespace troupe

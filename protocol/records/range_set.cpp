@@ -1,0 +1,55 @@
+#include "protocol/records/range_set.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+uint64_t RangeSet::size() const {
+  uint64_t total = 0;
+  for (const auto& run : runs) total += run.end - run.begin;
+  return total;
+}
+
+bool RangeSet::contains(uint64_t member) const {
+  const auto run = std::ranges::upper_bound(runs, member, {}, &Run::end);
+  return run != runs.end() && run->begin <= member;
+}
+
+void RangeSet::add(Run run) {
+  if (run.begin >= run.end) return;
+  const auto first = std::ranges::lower_bound(runs, run.begin, {}, &Run::end);
+  const auto last = std::ranges::upper_bound(runs, run.end, {}, &Run::begin);
+  if (first != last) run = {std::min(run.begin, first->begin), std::max(run.end, (last - 1)->end)};
+  runs.insert(runs.erase(first, last), run);
+}
+
+void RangeSet::add(const RangeSet& other) {
+  for (const auto& run : other.runs) add(run);
+}
+
+void RangeSet::remove(Run run) {
+  if (run.begin >= run.end) return;
+  const auto first = std::ranges::upper_bound(runs, run.begin, {}, &Run::end);
+  const auto last = std::ranges::lower_bound(runs, run.end, {}, &Run::begin);
+  if (first == last) return;
+  const Run before{first->begin, run.begin};
+  const Run after{run.end, (last - 1)->end};
+  runs.erase(first, last);
+  add(before);
+  add(after);
+}
+
+void RangeSet::remove(const RangeSet& other) {
+  for (const auto& run : other.runs) remove(run);
+}
+
+RangeSet difference(RangeSet left, const RangeSet& right) {
+  left.remove(right);
+  return left;
+}
+
+RangeSet intersection(const RangeSet& left, const RangeSet& right) {
+  return difference(left, difference(left, right));
+}
+
+}  // namespace troupe

@@ -1,0 +1,8 @@
+add_subdirectory(posix)
+add_subdirectory(store)
+add_subdirectory(shepherd)
+add_subdirectory(host)
+add_subdirectory(gateway)
+add_subdirectory(daemon)
+add_subdirectory(client)
+add_subdirectory(cli)

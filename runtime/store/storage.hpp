@@ -1,0 +1,56 @@
+#pragma once
+
+// The store's domain operations, whatever engine is behind them. All calls block.
+
+#include <memory>
+#include <span>
+#include <stdexcept>
+
+#include "protocol/records/api.hpp"
+#include "protocol/records/stored.hpp"
+
+namespace troupe {
+
+/// The message names the store, the cause and the remedy.
+struct StoreError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One connection's reads, for one thread at a time. Each throws StoreError if it cannot read.
+class StorageReader {
+ public:
+  virtual ~StorageReader() = default;
+
+  /// An element without a record of its own is made from its array's. An element may also be
+  /// named by its own id alone.
+  virtual std::optional<Job> find(const JobRef& job) = 0;
+  /// The job with its tally, both of one moment. `wait` and `tasks` are left empty.
+  virtual std::optional<api::JobView> view(const JobRef& job) = 0;
+  /// A page is cut short to stay well within a frame.
+  virtual api::JobPage list(const api::ListJobs& filter) = 0;
+  virtual api::EventPage events(JobId job, uint64_t after) = 0;
+  /// Null for an unknown job. See `Job::payload_id`.
+  virtual std::shared_ptr<const Payload> payload(JobId job) = 0;
+
+  /// Records that are not final, elements included, by ascending id.
+  virtual std::vector<Job> unfinished(JobId after, size_t limit) = 0;
+  virtual ElementCensus census(JobId array) = 0;
+  /// The latest unfinished job before `before` with this owner and name. Elements do not count.
+  virtual std::optional<JobId> namesake(uint32_t uid, std::string_view name, JobId before) = 0;
+  /// Above every id ever written or set aside for an array's elements.
+  virtual JobId next_job_id() = 0;
+  virtual std::vector<NodeRecord> nodes() = 0;
+};
+
+/// The one connection that writes.
+class Storage : public StorageReader {
+ public:
+  /// One transaction and one sync for all of `changes`, with a result for each. A change that is
+  /// refused leaves the others whole. Throws StoreError only if the outcome is unknown.
+  virtual std::vector<WriteResult> write(std::span<const Change* const> changes) = 0;
+  virtual WriteResult write_node(const NodeRecord& node) = 0;
+  /// Advances the epoch. If the disk is full it stays, so that the daemon can still serve reads.
+  virtual ClusterIdentity begin_epoch() = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,31 @@
+# troupe_library(NAME FOLDER DEPENDENCY...): the sources under FOLDER, but for a main.cpp.
+#
+# The source root is on no include path. Each library offers a link to its own folder instead, so
+# including a header of a library that is not a dependency fails to compile.
+function(troupe_library name folder)
+  get_filename_component(folder "${folder}" ABSOLUTE)
+  file(RELATIVE_PATH include_as "${PROJECT_SOURCE_DIR}" "${folder}")
+  set(root "${PROJECT_BINARY_DIR}/include/${name}")
+  get_filename_component(parent "${root}/${include_as}" DIRECTORY)
+  file(MAKE_DIRECTORY "${parent}")
+  file(CREATE_LINK "${folder}" "${root}/${include_as}" SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(sources)
+    add_library(${name} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${name} ${scope} "${root}")
+  target_link_libraries(${name} ${scope} ${ARGN})
+endfunction()
+
+# troupe_program(NAME MAIN DEPENDENCY...): a program in bin/.
+function(troupe_program name main)
+  add_executable(${name} "${main}")
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endfunction()
