@@ -1,0 +1,10 @@
+#pragma once
+
+#include "protocol/records/node.hpp"
+
+namespace troupe {
+
+/// This machine's short host name, the CPUs that this process may use, and its memory.
+NodeFacts measure_machine();
+
+}  // namespace troupe
