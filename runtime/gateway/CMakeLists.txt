@@ -1,0 +1,1 @@
+troupe_library(troupe_socket socket troupe_posix Boost::headers Threads::Threads)

@@ -1,4 +1,4 @@
-#include "runtime/gateway/call.hpp"
+#include "runtime/gateway/socket/call.hpp"
 
 #include <atomic>
 
