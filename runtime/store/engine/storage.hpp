@@ -26,7 +26,8 @@ class StorageReader {
   virtual std::optional<Job> find(const JobRef& job) = 0;
   /// The job with its tally, both of one moment. `wait` and `tasks` are left empty.
   virtual std::optional<api::JobView> view(const JobRef& job) = 0;
-  /// A page is cut short to stay well within a frame.
+  /// A page is cut short to stay well within a frame, or after a long search, so even an empty one
+  /// may have a `next`. A filter that names a final state implies `ended_too`.
   virtual api::JobPage list(const api::ListJobs& filter) = 0;
   virtual api::EventPage events(JobId job, uint64_t after) = 0;
   /// Null for an unknown job. See `Job::payload_id`.

@@ -1,0 +1,131 @@
+#include "runtime/store/engine/listing.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/store/engine/decoding.hpp"
+#include "runtime/store/engine/lookup.hpp"
+
+namespace troupe::sqlite {
+namespace {
+
+constexpr size_t page_record_bytes = limits::frame_bytes / 4;
+/// A filter that matches little must not hold the connection, and with it the log, for long.
+constexpr size_t rows_examined_per_page = 100'000;
+
+/// Gathers one page of jobs.
+class JobScan {
+ public:
+  JobScan(Database& database, const api::ListJobs& filter)
+      : database_{database},
+        filter_{filter},
+        limit_{std::clamp(filter.limit, 1U, limits::page_entries)},
+        position_{std::max(filter.after, filter.elements_of.value_or(0))},
+        end_{filter.elements_of ? last_id_of(database, *filter.elements_of)
+                                : std::numeric_limits<JobId>::max()} {}
+
+  api::JobPage gather() {
+    while (scan_to_next_gap()) continue;
+    return std::move(page_);
+  }
+
+ private:
+  enum Column { id, array_id, last_id, state, user, name, record };
+
+  Rows rows_ahead() {
+    const bool history = filter_.ended_too || std::ranges::any_of(filter_.states, is_final);
+    return database_.query(
+        history ? "SELECT id, array_id, last_id, state, user, name, record FROM jobs"
+                  " WHERE id > ? AND id <= ? ORDER BY id"
+                : "SELECT id, array_id, last_id, state, user, name, record FROM jobs"
+                  " INDEXED BY unfinished WHERE ended = 0 AND id > ? AND id <= ? ORDER BY id",
+        position_, end_);
+  }
+
+  /// True if it stopped to leap over an array's elements.
+  bool scan_to_next_gap() {
+    for (auto row = rows_ahead(); row.next();) {
+      const bool wanted = matches(row);
+      if (++examined_ > rows_examined_per_page || (wanted && is_full())) {
+        page_.next = position_;
+        return false;
+      }
+      if (wanted) add(row);
+      position_ = row.number(filter_.elements_of ? id : last_id);
+      if (position_ != row.number(id)) return true;
+    }
+    return false;
+  }
+
+  bool matches(const Rows& row) const {
+    const auto is_its_state = [&](JobState wanted) { return name_of(wanted) == row.bytes(state); };
+    return row.number(array_id) == filter_.elements_of.value_or(0) &&
+           (!filter_.user || *filter_.user == row.bytes(user)) &&
+           (!filter_.name || *filter_.name == row.bytes(name)) &&
+           (filter_.states.empty() || std::ranges::any_of(filter_.states, is_its_state));
+  }
+
+  bool is_full() const { return page_.jobs.size() == limit_ || bytes_ >= page_record_bytes; }
+
+  void add(const Rows& row) {
+    bytes_ += row.bytes(record).size();
+    page_.jobs.push_back(
+        view_of(database_, decode_job(database_, row.number(id), row.bytes(record))));
+  }
+
+  Database& database_;
+  const api::ListJobs& filter_;
+  size_t limit_;
+  JobId position_;  ///< Every id up to this one is dealt with.
+  JobId end_;
+  size_t examined_ = 0;
+  size_t bytes_ = 0;
+  api::JobPage page_;
+};
+
+}  // namespace
+
+api::JobPage list_jobs(Database& database, const api::ListJobs& filter) {
+  return JobScan{database, filter}.gather();
+}
+
+api::EventPage list_events(Database& database, JobId job, uint64_t after) {
+  api::EventPage page;
+  size_t bytes = 0;
+  auto rows = database.query(
+      "SELECT sequence, record FROM events INDEXED BY events_by_job"
+      " WHERE job = ? AND sequence > ? ORDER BY sequence",
+      job, after);
+  while (rows.next()) {
+    if (page.events.size() == limits::page_entries || bytes >= page_record_bytes) {
+      page.next = page.events.back().sequence;
+      break;
+    }
+    bytes += rows.bytes(1).size();
+    page.events.push_back(decode_stored<JobEvent>(database, rows.bytes(1), "an event of job", job));
+    page.events.back().sequence = rows.number(0);
+    page.events.back().job = job;
+  }
+  return page;
+}
+
+std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit) {
+  std::vector<Job> jobs;
+  auto rows = database.query(
+      "SELECT id, record FROM jobs INDEXED BY unfinished"
+      " WHERE ended = 0 AND id > ? ORDER BY id LIMIT ?",
+      after, limit);
+  while (rows.next()) jobs.push_back(decode_job(database, rows.number(0), rows.bytes(1)));
+  return jobs;
+}
+
+std::vector<NodeRecord> list_nodes(Database& database) {
+  std::vector<NodeRecord> nodes;
+  for (auto rows = database.query("SELECT rowid, record FROM nodes ORDER BY name"); rows.next();) {
+    nodes.push_back(
+        decode_stored<NodeRecord>(database, rows.bytes(1), "the node in row", rows.number(0)));
+  }
+  return nodes;
+}
+
+}  // namespace troupe::sqlite

@@ -1,0 +1,14 @@
+#pragma once
+
+// Reads of many rows; storage.hpp says what they mean.
+
+#include "runtime/store/engine/database.hpp"
+
+namespace troupe::sqlite {
+
+api::JobPage list_jobs(Database& database, const api::ListJobs& filter);
+api::EventPage list_events(Database& database, JobId job, uint64_t after);
+std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit);
+std::vector<NodeRecord> list_nodes(Database& database);
+
+}  // namespace troupe::sqlite

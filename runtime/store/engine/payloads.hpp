@@ -1,0 +1,35 @@
+#pragma once
+
+// Scripts, environments and task lists, each distinct one stored once.
+
+#include <deque>
+
+#include "runtime/store/engine/database.hpp"
+
+namespace troupe::sqlite {
+
+/// A payload as the ids of its blobs; 0 for an empty part.
+struct PayloadParts {
+  uint64_t script = 0;
+  uint64_t environment = 0;
+  uint64_t tasks = 0;
+  bool operator==(const PayloadParts&) const = default;
+};
+
+PayloadParts store_payload(Database& database, const Payload& payload);
+
+/// Keeps the last few, since jobs that start together mostly share theirs.
+class PayloadReader {
+ public:
+  /// Null for an unknown job.
+  std::shared_ptr<const Payload> read(Database& database, JobId job);
+
+ private:
+  struct Entry {
+    PayloadParts parts;
+    std::shared_ptr<const Payload> payload;
+  };
+  std::deque<Entry> recent_;  ///< The newest first.
+};
+
+}  // namespace troupe::sqlite
