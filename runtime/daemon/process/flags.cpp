@@ -1,0 +1,134 @@
+#include "runtime/daemon/process/flags.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "config/values.hpp"
+#include "protocol/records/text.hpp"
+#include "protocol/records/version.hpp"
+#include "runtime/daemon/process/last_flags.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr int64_t max_cpus = 1'000'000;
+constexpr int64_t max_gpus = 4096;
+constexpr size_t max_name_bytes = 253;
+constexpr std::array later_flags{"--listen", "--join", "--token-file", "--http", "--store"};
+
+int64_t read_count(const std::string& text, int64_t most) {
+  const auto count = parse_number<int64_t>(text);
+  if (count && *count >= 0 && *count <= most) return *count;
+  throw config::InputError{"'" + printable(text) + "' is not a whole number from 0 to " +
+                           std::to_string(most)};
+}
+
+/// Names end up in actors' paths, host lists and constraints, which give meaning to punctuation.
+std::string read_name(const std::string& text, std::string_view punctuation) {
+  const auto is_plain = [](unsigned char c) { return c < 128 && std::isalnum(c) != 0; };
+  const auto is_allowed = [&](char c) {
+    return is_plain(c) || punctuation.find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && text.size() <= max_name_bytes && is_plain(text.front()) &&
+      std::ranges::all_of(text, is_allowed)) {
+    return text;
+  }
+  throw config::InputError{"'" + printable(text) + "' is not a name: use up to " +
+                           std::to_string(max_name_bytes) + " letters, digits and any of '" +
+                           std::string{punctuation} + "', starting with a letter or digit"};
+}
+
+std::vector<std::string> read_features(const std::string& text) {
+  std::vector<std::string> features;
+  for (const auto& feature : CLI::detail::split(text, ',')) {
+    if (!feature.empty()) features.push_back(read_name(feature, "-_.:=+"));
+  }
+  return features;
+}
+
+std::string read_path(const std::string& text) {
+  if (text.empty()) throw config::InputError{"the path is empty"};
+  return std::filesystem::absolute(text);
+}
+
+std::string read_log_level(const std::string& text) {
+  const std::vector<std::string> levels{"trace", "debug", "info", "warn", "error", "off"};
+  if (std::ranges::find(levels, text) != levels.end()) return text;
+  throw config::InputError{"'" + printable(text) + "' is not one of " + join(levels, ", ")};
+}
+
+void declare(CLI::App& app, Flags& flags) {
+  using Text = const std::string&;
+  const auto option = [&](Text name, Text value, Text help, const std::function<void(Text)>& read) {
+    const auto read_or_blame = [name, read](Text text) {
+      try {
+        read(text);
+      } catch (const config::InputError& error) {
+        throw std::runtime_error{name + ": " + error.what()};
+      }
+    };
+    return app.add_option_function<std::string>(name, read_or_blame, help)->type_name(value);
+  };
+  app.set_version_flag("--version", "trouped " + std::string{product_version()});
+  option("--config", "FILE", "The cluster's configuration",
+         [&](Text text) { flags.config_file = read_path(text); });
+  option("--name", "NAME", "This node's name (default: the host's)",
+         [&](Text text) { flags.name = read_name(text, "-_."); });
+  option("--cpus", "N", "CPUs to offer; 0 makes a login node (default: measured)",
+         [&](Text text) { flags.cpus = read_count(text, max_cpus); });
+  option("--memory", "SIZE", "Memory to offer, like 32G (default: measured)",
+         [&](Text text) { flags.memory_bytes = config::parse_size(text); });
+  option("--gpus", "N", "GPUs to offer (default: measured)",
+         [&](Text text) { flags.gpus = read_count(text, max_gpus); });
+  option("--features", "A,B", "What jobs can ask of this node with --constraint",
+         [&](Text text) { flags.features = read_features(text); });
+  app.add_flag_callback(
+      "--no-node", [&] { flags.no_node = true; }, "Be a controller only");
+  option("--log-level", "LEVEL", "trace, debug, info (the default), warn, error or off",
+         [&](Text text) { flags.log_level = read_log_level(text); });
+  app.add_flag_callback(
+      "--background", [&] { flags.background = true; }, "Log to a file in the home, not to stderr");
+  option("--notify-fd", "N", "Write \"ready\", or what went wrong, to this descriptor",
+         [&](Text text) { flags.notify_fd = static_cast<int>(read_count(text, INT32_MAX)); });
+  for (const char* name : later_flags) {
+    option(name, "", "", [](Text) {
+      throw config::InputError{"not in this version of Troupe, which runs on one machine"};
+    })->group("");
+  }
+}
+
+bool says_only_how_to_start(const CLI::App& app) {
+  return std::ranges::all_of(app.parse_order(), [](const CLI::Option* option) {
+    return option->check_lname("background") || option->check_lname("notify-fd");
+  });
+}
+
+}  // namespace
+
+std::optional<Flags> parse_flags(int argc, char** argv, const Home& home) {
+  CLI::App app{
+      "Troupe's daemon. Its state is in TROUPE_HOME. Without flags, it uses its last ones.",
+      "trouped"};
+  app.option_defaults()->take_last();
+  Flags given;
+  declare(app, given);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw std::runtime_error{printable(error.what()) + "; see `trouped --help`"};
+  }
+  if (!says_only_how_to_start(app)) return given;
+  auto flags = last_flags(home);
+  flags.background = given.background;
+  flags.notify_fd = given.notify_fd;
+  return flags;
+}
+
+}  // namespace troupe
