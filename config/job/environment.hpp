@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/job/request.hpp"
+
+namespace troupe::config {
+
+/// The job's variables, as `Payload::environment` holds them. Throws InputError.
+std::string job_environment(const Request& request, const std::vector<std::string>& callers);
+
+/// Returns `entry` if it is NAME or NAME=value. Throws InputError.
+std::string checked_variable(std::string_view entry);
+
+}  // namespace troupe::config

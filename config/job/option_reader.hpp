@@ -1,0 +1,19 @@
+#pragma once
+
+// The GNU grammar: --name=value, --name value, unique prefixes, -abc and -n4. Unlike getopt_long it
+// has no global state, says where a mistake is, and forgives slips that have one evident meaning.
+
+#include "config/job/option.hpp"
+
+namespace troupe::config {
+
+using Words = std::span<const std::string>;
+
+/// Takes options from the front of `words`, up to the first operand or "--".
+Matches take_options(Words& words, OptionTable options, Warnings& warnings);
+
+/// Reads what follows the marker of a directive, such as "#SBATCH". It can hold no operand.
+Matches read_directive(std::string_view text, const Place& line, OptionTable options,
+                       Warnings& warnings);
+
+}  // namespace troupe::config

@@ -1,0 +1,66 @@
+#include "config/job/script_options.hpp"
+
+#include <algorithm>
+
+#include "config/job/option_reader.hpp"
+#include "config/job/troupe_options.hpp"
+#include "config/slurm/sbatch_options.hpp"
+
+namespace troupe::config {
+namespace {
+
+const Directive* first_in(const std::vector<Directive>& directives, Dialect dialect) {
+  const auto found = std::find_if(directives.begin(), directives.end(),
+                                  [&](const Directive& line) { return line.dialect == dialect; });
+  return found == directives.end() ? nullptr : &*found;
+}
+
+/// To run a script without any of its requests would be a silent misreading.
+void check_unread_dialects(const std::vector<Directive>& directives, Warnings& warnings) {
+  const bool has_readable =
+      has_dialect(directives, Dialect::slurm) || has_dialect(directives, Dialect::troupe);
+  for (const auto dialect : {Dialect::pbs, Dialect::other}) {
+    const auto* first = first_in(directives, dialect);
+    if (first == nullptr) continue;
+    const std::string unread = dialect == Dialect::pbs
+                                   ? "this version does not read #PBS lines"
+                                   : "Troupe does not read this scheduler's directives";
+    if (!has_readable) first->line.refuse(unread + "; add #TROUPE or #SBATCH lines");
+    warnings.add(first->line, unread + ", so they have no effect");
+  }
+}
+
+Matches matches_in(const std::vector<Directive>& directives, Dialect dialect, OptionTable options,
+                   DefaultOutput output, Warnings& warnings) {
+  Matches matches;
+  for (const auto& directive : directives) {
+    if (directive.dialect != dialect) continue;
+    for (auto& match : read_directive(directive.text, directive.line, options, warnings)) {
+      const auto name = match.option->name;
+      if (output == DefaultOutput::caller && (name == "output" || name == "error")) {
+        warnings.add(match.place, "has no effect here: the output comes back to the caller");
+      } else {
+        matches.push_back(std::move(match));
+      }
+    }
+  }
+  return matches;
+}
+
+}  // namespace
+
+void apply_directives(const std::vector<Directive>& directives, DefaultOutput output,
+                      Request& request, const Surroundings& here, Warnings& warnings) {
+  check_unread_dialects(directives, warnings);
+  slurm::apply_sbatch(
+      matches_in(directives, Dialect::slurm, slurm::sbatch_options(), output, warnings), request,
+      here, warnings);
+  apply_matches(matches_in(directives, Dialect::troupe, troupe_options(), output, warnings),
+                request, here, warnings);
+}
+
+bool has_dialect(const std::vector<Directive>& directives, Dialect dialect) {
+  return first_in(directives, dialect) != nullptr;
+}
+
+}  // namespace troupe::config

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "config/job/directives.hpp"
+#include "config/job/request.hpp"
+
+namespace troupe::config {
+
+/// Applies a script's #SBATCH lines and then its #TROUPE lines, so that one script can serve both
+/// schedulers. With DefaultOutput::caller, lines that redirect the output are passed over.
+void apply_directives(const std::vector<Directive>& directives, DefaultOutput output,
+                      Request& request, const Surroundings& here, Warnings& warnings);
+
+bool has_dialect(const std::vector<Directive>& directives, Dialect dialect);
+
+}  // namespace troupe::config
