@@ -1,0 +1,38 @@
+#pragma once
+
+// Each command returns its exit code, or throws what went wrong.
+
+#include "runtime/cli/invocation.hpp"
+
+namespace troupe::cli::commands {
+
+int up(const Invocation& call);
+int down(const Invocation& call);
+int env(const Invocation& call);
+
+int submit(const Invocation& call);
+int run(const Invocation& call);
+int wait(const Invocation& call);
+
+int jobs(const Invocation& call);
+int show(const Invocation& call);
+int why(const Invocation& call);
+int events(const Invocation& call);
+int logs(const Invocation& call);
+
+int cancel(const Invocation& call);
+int hold(const Invocation& call);
+int release(const Invocation& call);
+int requeue(const Invocation& call);
+int update(const Invocation& call);
+int signal(const Invocation& call);
+
+int nodes(const Invocation& call);
+int node_show(const Invocation& call);
+int actors(const Invocation& call);
+int actor_show(const Invocation& call);
+int actor_crash(const Invocation& call);
+int config_check(const Invocation& call);
+int config_show(const Invocation& call);
+
+}  // namespace troupe::cli::commands

@@ -1,0 +1,36 @@
+#include <cstdlib>
+
+#include "runtime/cli/commands.hpp"
+#include "runtime/cli/daemon_process.hpp"
+#include "runtime/cli/grammar.hpp"
+#include "runtime/cli/output.hpp"
+#include "runtime/cli/views/shell.hpp"
+
+namespace troupe::cli {
+namespace {
+
+std::string path_starting_with(const std::string& folder) {
+  const char* variable = std::getenv("PATH");
+  std::string path = variable != nullptr ? variable : "";
+  if (path.empty()) return folder;
+  return (path + ':').starts_with(folder + ':') ? path : folder + ':' + path;
+}
+
+}  // namespace
+
+int commands::env(const Invocation& call) {
+  bool json = false;
+  Grammar{call}.json(json).note("Use it as: eval \"$(troupe env)\"").parse();
+
+  const std::map<std::string, std::string> variables{
+      {"TROUPE_HOME", home_to_call().path}, {"PATH", path_starting_with(programs_folder())}};
+  if (json) {
+    print_json(variables);
+    return 0;
+  }
+  for (const auto& [name, value] : variables)
+    print("export " + name + '=' + shell_word(value) + '\n');
+  return 0;
+}
+
+}  // namespace troupe::cli

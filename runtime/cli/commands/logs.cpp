@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "runtime/cli/commands.hpp"
+#include "runtime/cli/following.hpp"
+#include "runtime/cli/grammar.hpp"
+#include "runtime/cli/views/job_text.hpp"
+#include "runtime/client/output_cursor.hpp"
+
+namespace troupe::cli {
+namespace {
+
+void refuse_array(const Job& job) {
+  if (!job.spec.array) return;
+  const JobRef first{job.id, job.spec.array->ranges.front().first};
+  throw std::runtime_error{"job " + to_text(job.ref()) +
+                           " is an array, and each element has its own output; name one, as in "
+                           "`troupe logs " +
+                           to_text(first) + '`'};
+}
+
+/// The number of the last attempt that has had a process, or 0.
+uint32_t last_started_attempt(const Job& job) {
+  const auto found = std::find_if(job.attempts.rbegin(), job.attempts.rend(),
+                                  [](const auto& attempt) { return !attempt.steps.empty(); });
+  return found == job.attempts.rend() ? 0 : found->number;
+}
+
+/// Prints all that there is for now, and tells whether there was any.
+bool catch_up(client::Client& client, const Job& job, client::OutputCursor& cursor) {
+  for (bool flowed = false;; flowed = true) {
+    const auto bytes = cursor.peek(client, job);
+    if (bytes.empty()) return flowed;
+    print(bytes);
+    cursor.advance(bytes.size());
+  }
+}
+
+}  // namespace
+
+int commands::logs(const Invocation& call) {
+  std::string id;
+  bool follow = false;
+  bool errors = false;
+  Grammar{call}
+      .operand("ID", id, "A job, or an element of an array")
+      .flag("-f,--follow", follow, "Go on printing until the job ends")
+      .flag("--stderr", errors, "Print its standard error instead")
+      .note("Unless the job sent them to separate files, both streams are in one.")
+      .parse();
+  const auto job = job_named(id);
+
+  StatusLine status;
+  client::Client client;
+  if (follow) ride_out_restarts(client, status);
+  auto view = client.call(api::ShowJob{job});
+  refuse_array(view.job);
+  client::OutputCursor cursor{errors ? OutputStream::err : OutputStream::out,
+                              last_started_attempt(view.job)};
+  for (Pace pace;;) {
+    const bool flowed = catch_up(client, view.job, cursor);
+    if (!follow || view.job.outcome) break;
+    view = client.call(api::AwaitJob{.job = job, .patience = pace.next(flowed)});
+  }
+  if (last_started_attempt(view.job) == 0) say("there is no output, as " + job_sentence(view));
+  return 0;
+}
+
+}  // namespace troupe::cli

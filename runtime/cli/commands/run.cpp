@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "runtime/cli/commands.hpp"
+#include "runtime/cli/following.hpp"
+#include "runtime/cli/interruption.hpp"
+#include "runtime/cli/relay.hpp"
+#include "runtime/cli/submission.hpp"
+#include "runtime/cli/views/job_text.hpp"
+
+namespace troupe::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A shorter wait needs no explaining.
+constexpr Duration explain_after = 1s;
+
+/// A job, attended from its submission to its end.
+class Attendance {
+ public:
+  explicit Attendance(config::Submission submission) {
+    // A stream that the user sent to a file stays there.
+    const auto& streams = submission.spec.streams;
+    if (streams.output.empty()) relays_.emplace_back(OutputStream::out, interruption_);
+    if (streams.output.empty() && streams.error.empty()) {
+      relays_.emplace_back(OutputStream::err, interruption_);
+    }
+    job_ = send_job(client_, std::move(submission));
+    ride_out_restarts(client_, status_);
+  }
+
+  int see_through() {
+    bool flowed = false;
+    for (;;) {
+      cancel_if_abandoned();
+      const auto view = client_.call(api::AwaitJob{.job = job_, .patience = pace_.next(flowed)});
+      explain_wait(view.job);
+      flowed = relay_output(view.job);
+      if (const auto& outcome = view.job.outcome) {
+        while (flowed) flowed = relay_output(view.job);
+        return conclude(view, *outcome);
+      }
+    }
+  }
+
+ private:
+  void cancel_if_abandoned() {
+    const int signal = interruption_.signal();
+    if (cancelled_ || (signal == 0 && std::ranges::none_of(relays_, &Relay::is_closed))) return;
+    cancelled_ = true;
+    status_.clear();
+    if (signal == SIGINT) say("cancelling job " + to_text(job_) + "; Ctrl-C again leaves at once");
+    try {
+      client_.call(api::Act{job_, command::Cancel{}});
+    } catch (const client::Refused& refusal) {
+      if (refusal.kind != RefusalKind::wrong_state) throw;  // Else it has just ended.
+    }
+  }
+
+  void explain_wait(const Job& job) {
+    // Once the job has written to the terminal, its last line is not ours to erase.
+    const bool is_waiting = job.state == JobState::pending || job.state == JobState::starting;
+    if (!is_waiting || has_output_) return status_.clear();
+    if (!status_.is_visible() || !next_explanation_.has_passed()) return;
+    status_.show(job_sentence(client_.call(api::ShowJob{job_})));
+    next_explanation_ = client::Deadline{explain_after};
+  }
+
+  bool relay_output(const Job& job) {
+    if (job.attempts.empty()) return false;
+    if (!job.attempts.back().steps.empty()) status_.clear();
+    bool flowed = false;
+    for (auto& relay : relays_) {
+      // A write may block for as long as the reader likes, so the cancel must go first.
+      if (!job.outcome) cancel_if_abandoned();
+      flowed = relay.pump(client_, job) || flowed;
+    }
+    has_output_ = has_output_ || flowed;
+    return flowed;
+  }
+
+  int conclude(const api::JobView& view, const Outcome& outcome) {
+    // A job that ran its course has spoken for itself.
+    const bool ran_its_course = outcome.state == JobState::succeeded ||
+                                (outcome.state == JobState::failed && !outcome.signal);
+    if (!ran_its_course) say(job_sentence(view));
+    const int code = exit_code(outcome);
+    return code == 0 && std::ranges::any_of(relays_, &Relay::has_failed) ? 1 : code;
+  }
+
+  Interruption interruption_;  // From before the submission, so that no signal leaves a job behind.
+  StatusLine status_;
+  client::Client client_;
+  JobRef job_;
+  std::vector<Relay> relays_;
+  Pace pace_;
+  client::Deadline next_explanation_{explain_after};
+  bool has_output_ = false;
+  bool cancelled_ = false;
+};
+
+}  // namespace
+
+int commands::run(const Invocation& call) {
+  auto submission = read_job(call, config::DefaultOutput::caller);
+  if (submission.spec.array) {
+    throw UsageError{"`run` follows one job; for an array use `troupe submit`, then `troupe wait`"};
+  }
+  if (submission.dry_run) {
+    print_reading(submission);
+    return 0;
+  }
+  if (submission.json) throw UsageError{"`run` prints the job's own output, so it has no --json"};
+  return Attendance{std::move(submission)}.see_through();
+}
+
+}  // namespace troupe::cli

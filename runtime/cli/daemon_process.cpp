@@ -1,0 +1,98 @@
+#include "runtime/cli/daemon_process.hpp"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "runtime/client/deadline.hpp"
+#include "runtime/client/standard_streams.hpp"
+
+namespace troupe::cli {
+namespace {
+
+constexpr int notify_fd = 3;
+
+std::string daemon_program() { return programs_folder() + "/trouped"; }
+
+[[noreturn]] void fail_to_start(const std::string& program, int error) {
+  throw std::runtime_error{"cannot start " + program + ": " + std::strerror(error) +
+                           "; it must be installed beside troupe"};
+}
+
+/// What a process needs to lose all ties to its caller.
+struct Detachment {
+  explicit Detachment(int notify) {
+    ::posix_spawn_file_actions_init(&files);
+    ::posix_spawn_file_actions_adddup2(&files, notify, notify_fd);
+    ::posix_spawn_file_actions_addclosefrom_np(&files, notify_fd + 1);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      ::posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+    }
+    sigset_t signals;
+    ::posix_spawnattr_init(&attributes);
+    ::sigemptyset(&signals);
+    ::posix_spawnattr_setsigmask(&attributes, &signals);
+    ::sigfillset(&signals);
+    ::posix_spawnattr_setsigdefault(&attributes, &signals);
+    ::posix_spawnattr_setflags(&attributes,
+                               POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
+  ~Detachment() {
+    ::posix_spawn_file_actions_destroy(&files);
+    ::posix_spawnattr_destroy(&attributes);
+  }
+  Detachment(const Detachment&) = delete;
+  Detachment& operator=(const Detachment&) = delete;
+
+  posix_spawn_file_actions_t files{};
+  posix_spawnattr_t attributes{};
+};
+
+}  // namespace
+
+std::string programs_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+StartingDaemon spawn_daemon(const Home& home, const std::vector<std::string>& flags) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot open a pipe");
+  StartingDaemon daemon{.notices = client::clear_of_standard_streams(Fd{ends[0]})};
+  const Fd notify{ends[1]};
+
+  std::vector<std::string> words{daemon_program(), "--background", "--notify-fd",
+                                 std::to_string(notify_fd)};
+  words.insert(words.end(), flags.begin(), flags.end());
+  std::vector<char*> arguments(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+
+  ::setenv("TROUPE_HOME", home.path.c_str(), 1);
+  const Detachment detached{notify.get()};
+  const int error = ::posix_spawn(&daemon.pid, arguments.front(), &detached.files,
+                                  &detached.attributes, arguments.data(), environ);
+  if (error != 0) fail_to_start(words.front(), error);
+  return daemon;
+}
+
+void become_daemon_help() {
+  const auto program = daemon_program();
+  ::execl(program.c_str(), program.c_str(), "--help", nullptr);
+  fail_to_start(program, errno);
+}
+
+ExitWatch::ExitWatch(pid_t pid)
+    : process_{client::clear_of_standard_streams(
+          Fd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))})} {
+  if (!process_ && errno != ESRCH) throw_errno("cannot watch process " + std::to_string(pid));
+}
+
+bool ExitWatch::exits_within(Duration patience) const {
+  return !process_ || client::await_descriptor(process_.get(), POLLIN, client::Deadline{patience});
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,45 @@
+#include "runtime/cli/relay.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "runtime/cli/output.hpp"
+
+namespace troupe::cli {
+
+Relay::Relay(OutputStream stream, const Interruption& interruption)
+    : fd_{stream == OutputStream::out ? STDOUT_FILENO : STDERR_FILENO},
+      interruption_{&interruption},
+      cursor_{stream, 1} {}
+
+bool Relay::pump(client::Client& client, const Job& job) {
+  if (failed_) return false;
+  try {
+    const auto bytes = cursor_.peek(client, job);
+    if (!bytes.empty()) deliver(bytes);
+    return !bytes.empty();
+  } catch (const client::Refused& refusal) {
+    say("the output of job " + to_text(job.ref()) + " stops short: " + refusal.what());
+    failed_ = true;
+    return false;
+  }
+}
+
+void Relay::deliver(std::string_view bytes) {
+  const auto written = ::write(fd_, bytes.data(), bytes.size());
+  if (written >= 0) {
+    cursor_.advance(written);
+  } else if (errno == EAGAIN) {
+    std::ignore = client::await_descriptor(fd_, POLLOUT, client::Deadline{std::chrono::seconds{1}});
+  } else if (errno != EINTR) {
+    // A reader that has seen enough, like `head`, needs no telling.
+    if (errno != EPIPE) say(std::string{"cannot write the job's output: "} + std::strerror(errno));
+    failed_ = closed_ = true;
+  }
+  // Whoever interrupts a write that blocks does not want to wait for the reader.
+  if (std::cmp_less(written, bytes.size()) && interruption_->signal() != 0) failed_ = true;
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,88 @@
+#include "runtime/cli/submission.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+
+#include "runtime/cli/output.hpp"
+#include "runtime/cli/views/clock.hpp"
+#include "runtime/cli/views/table.hpp"
+
+namespace troupe::cli {
+namespace {
+
+std::string working_folder() {
+  std::array<char, PATH_MAX> path;
+  if (::getcwd(path.data(), path.size()) == nullptr) throw_errno("cannot find the working folder");
+  return path.data();
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  return ::gethostname(name.data(), name.size()) == 0 ? name.data() : "";
+}
+
+/// Reads a byte more than is allowed, so that a script is refused, never cut short.
+std::string read_script(const std::string& path) {
+  constexpr size_t limit = limits::script_bytes + 1;
+  return path == "-" ? read_all(STDIN_FILENO, "standard input", limit) : read_file(path, limit);
+}
+
+config::Surroundings surroundings() {
+  config::Surroundings here{.folder = working_folder(),
+                            .host = host_name(),
+                            .umask = ::umask(0),
+                            .now = now(),
+                            .read_file = read_script};
+  ::umask(here.umask);
+  for (char** entry = environ; *entry != nullptr; ++entry) here.environment.emplace_back(*entry);
+  return here;
+}
+
+std::string help_for(const Invocation& call) {
+  const auto usage = "troupe " + call.name + " [OPTIONS] ";
+  return call.summary + ".\nUsage: " + usage + "FILE [ARGS]\n       " + usage +
+         "-- COMMAND [ARGS]\n\n"
+         "FILE is a script that may hold #TROUPE or #SBATCH lines; - is standard input.\n"
+         "Options come first: all that follows FILE or -- goes to the job.\n\nOptions:\n" +
+         config::submission_options_help();
+}
+
+std::string value_text(const std::string& value) { return value; }
+std::string value_text(int64_t value) { return std::to_string(value); }
+std::string value_text(const std::variant<int64_t, std::string>& value) {
+  return std::visit([](const auto& held) { return value_text(held); }, value);
+}
+std::string value_text(const config::Reading::Array& array) {
+  auto text = value_text(static_cast<int64_t>(array.count)) + " from " + value_text(array.first) +
+              " to " + value_text(array.last);
+  return array.max_running ? text + ", " + value_text(*array.max_running) + " at a time" : text;
+}
+
+}  // namespace
+
+config::Submission read_job(const Invocation& call, config::DefaultOutput output) {
+  auto submission = config::read_submission(call.words, surroundings(), output);
+  if (submission.help) throw HelpWanted{help_for(call)};
+  for (const auto& warning : submission.warnings) complain(warning);  // Each says that it is one.
+  return submission;
+}
+
+void print_reading(const config::Submission& submission) {
+  if (submission.json) return print_json(submission.reading);
+  Table facts;
+  each_field(submission.reading, [&](std::string_view name, const auto& value) {
+    facts.add_fact(name, value ? value_text(*value) : "-");
+  });
+  print(facts.text());
+}
+
+JobRef send_job(client::Client& client, config::Submission submission) {
+  const auto accepted = client.call(api::Submit{
+      std::move(submission.spec), std::move(submission.payload), std::move(submission.key)});
+  for (const auto& warning : accepted.warnings) warn(warning);
+  return {accepted.id};
+}
+
+}  // namespace troupe::cli

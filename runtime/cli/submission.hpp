@@ -1,0 +1,20 @@
+#pragma once
+
+// What `submit` and `run` share.
+
+#include "config/submission.hpp"
+#include "runtime/cli/invocation.hpp"
+#include "runtime/client/client.hpp"
+
+namespace troupe::cli {
+
+/// Reads the caller's words, script and surroundings, and prints the warnings.
+config::Submission read_job(const Invocation& call, config::DefaultOutput output);
+
+/// For --dry-run.
+void print_reading(const config::Submission& submission);
+
+/// Returns once the job is on disk.
+JobRef send_job(client::Client& client, config::Submission submission);
+
+}  // namespace troupe::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "protocol/records/time.hpp"
+
+namespace troupe::cli {
+
+Instant now();
+
+/// Like "2024-05-17 09:30:05", in the caller's time zone.
+std::string local_text(Instant instant);
+/// The same, followed by "(3s ago)" or "(in 2h)".
+std::string local_text(Instant instant, Instant now);
+
+/// From `start` to `end`; zero if the clock was stepped back between them.
+Duration elapsed(Instant start, Instant end);
+
+}  // namespace troupe::cli

@@ -1,0 +1,154 @@
+#include "runtime/cli/views/job_text.hpp"
+
+#include "protocol/records/text.hpp"
+#include "runtime/cli/views/clock.hpp"
+#include "runtime/cli/views/job_view.hpp"
+#include "runtime/cli/views/shell.hpp"
+
+namespace troupe::cli {
+namespace {
+
+constexpr size_t name_columns = 28;
+constexpr size_t node_columns = 20;
+
+/// Like "3 running, 7 succeeded".
+std::string tally_text(const ArrayTally& tally) {
+  std::vector<std::string> parts;
+  for (const auto state : names_of<JobState>) {
+    const auto found = tally.by_state.find(state);
+    if (found == tally.by_state.end() || found->second == 0) continue;
+    parts.push_back(std::to_string(found->second) + ' ' + found->first);
+  }
+  return join(parts, ", ");
+}
+
+uint64_t ended_elements(const ArrayTally& tally) {
+  uint64_t ended = 0;
+  for (const auto& [name, count] : tally.by_state) {
+    if (is_final(enum_named<JobState>(name).value_or(JobState::pending))) ended += count;
+  }
+  return ended;
+}
+
+/// How long it has run, or else how long it has been in its state.
+std::string time_text(const JobSummary& job, Instant since, Instant now) {
+  if (job.ended_at && !job.started_at) return "-";
+  return to_text(elapsed(job.started_at.value_or(since), job.ended_at.value_or(now)));
+}
+
+std::string remark_on(const api::JobView& view) {
+  std::vector<std::string> parts;
+  if (view.wait.reason) parts.emplace_back(name_of(*view.wait.reason));
+  if (view.tally) {
+    parts.push_back(tally_text(*view.tally));
+  } else if (view.job.outcome && view.job.state != JobState::succeeded) {
+    parts.push_back(view.job.outcome->detail);
+  }
+  return join(parts, "; ");
+}
+
+std::string usage_text(const UsageView& usage) {
+  if (usage.cpu_seconds == Duration::zero() && usage.peak_memory_bytes == 0) return "";
+  return to_text(usage.cpu_seconds) + " of CPU time, " + size_text(usage.peak_memory_bytes) +
+         " of memory at the peak";
+}
+
+std::string state_text(JobState state, std::optional<int> exit_code) {
+  const std::string name{name_of(state)};
+  return exit_code ? name + ", exit code " + std::to_string(*exit_code) : name;
+}
+
+std::string attempt_text(const AttemptView& attempt) {
+  auto heading = "Attempt " + std::to_string(attempt.number) + " on " + join(attempt.nodes, ",") +
+                 ": " + state_text(attempt.state, attempt.exit_code);
+  if (!attempt.detail.empty()) heading += " (" + attempt.detail + ')';
+  Table stages;
+  for (const auto& stage : attempt.stages) {
+    stages.add({std::string{name_of(stage.stage)}, local_text(stage.at), to_text(stage.seconds)});
+  }
+  return '\n' + printable(heading) + '\n' + stages.text(2);
+}
+
+void add_request(Table& facts, const JobDetails& job, const JobSpec& spec) {
+  auto words = job.command;
+  if (job.script) words.insert(words.begin(), *job.script);
+  facts.add_fact("Command", shell_words(words));
+  facts.add_fact("Folder", job.folder);
+  facts.add_fact("Output", job.output.value_or(""));
+  if (job.error != job.output) facts.add_fact("Errors", job.error.value_or(""));
+  facts.add_fact("Asks for", to_text(total_of(spec.demand)));
+  if (job.time_limit_s) facts.add_fact("Time limit", to_text(*job.time_limit_s));
+  if (job.priority != 0) facts.add_fact("Priority", std::to_string(job.priority));
+  if (job.retries != 0) facts.add_fact("Retries", std::to_string(job.retries));
+  facts.add_fact("Dependency", job.dependency.value_or(""));
+  facts.add_fact("Partition", spec.policies.partition);
+  facts.add_fact("Account", spec.policies.account);
+  facts.add_fact("QOS", spec.policies.qos);
+}
+
+}  // namespace
+
+Table job_table() { return Table{{"ID", "NAME", "USER", "STATE", "TIME", "NODES", "REASON"}}; }
+
+std::vector<std::string> job_row(const api::JobView& view, Instant now) {
+  const auto job = summary_of(view);
+  return {job.id,
+          shortened(printable(job.name), name_columns),
+          job.user,
+          std::string{name_of(job.state)},
+          time_text(job, view.job.since, now),
+          job.nodes.empty() ? "-" : shortened(printable(join(job.nodes, ",")), node_columns),
+          remark_on(view)};
+}
+
+std::string job_page(const api::JobView& view, Instant now) {
+  const auto job = details_of(view, now);
+  Table facts;
+  facts.add_fact("Job", job.id);
+  facts.add_fact("Name", job.name);
+  facts.add_fact("User", job.user);
+  facts.add_fact("State", state_text(job.state, job.exit_code));
+  if (job.reason) facts.add_fact("Reason", std::string{name_of(*job.reason)});
+  facts.add_fact("Detail", job.detail);
+  if (view.job.spec.array) facts.add_fact("Array", to_text(*view.job.spec.array));
+  if (view.tally) facts.add_fact("Elements", tally_text(*view.tally));
+  add_request(facts, job, view.job.spec);
+  facts.add_fact("Submitted", local_text(job.submitted_at, now));
+  if (view.job.not_before) facts.add_fact("Not before", local_text(*view.job.not_before, now));
+  if (job.started_at) facts.add_fact("Started", local_text(*job.started_at, now));
+  if (job.ended_at) facts.add_fact("Ended", local_text(*job.ended_at, now));
+  facts.add_fact("Used", usage_text(job.usage));
+  auto page = facts.text();
+  for (const auto& attempt : job.attempts) page += attempt_text(attempt);
+  return page;
+}
+
+std::string job_sentence(const api::JobView& view) {
+  std::string verb;
+  switch (view.job.state) {
+    case JobState::succeeded: verb = "succeeded"; break;
+    case JobState::failed: verb = "failed"; break;
+    case JobState::cancelled: verb = "was cancelled"; break;
+    case JobState::timed_out: verb = "timed out"; break;
+    case JobState::out_of_memory: verb = "ran out of memory"; break;
+    case JobState::lost: verb = "was lost"; break;
+    case JobState::launch_failed: verb = "could not be launched"; break;
+    default: verb = "is " + std::string{name_of(view.job.state)};
+  }
+  const auto detail = detail_of(view);
+  return "job " + to_text(view.job.ref()) + ' ' + verb + (detail.empty() ? "" : ": " + detail);
+}
+
+std::string job_progress(const api::JobView& view, Instant now) {
+  const auto& job = view.job;
+  if (view.tally && job.spec.array && job.state != JobState::pending) {
+    return "job " + to_text(job.ref()) + ": " + std::to_string(ended_elements(*view.tally)) +
+           " of " + std::to_string(job.spec.array->size()) + " ended (" + tally_text(*view.tally) +
+           ')';
+  }
+  if (job.state != JobState::running) return job_sentence(view);
+  return "job " + to_text(job.ref()) + " has run for " +
+         to_text(std::chrono::floor<std::chrono::seconds>(elapsed(job.since, now)));
+}
+
+}  // namespace troupe::cli

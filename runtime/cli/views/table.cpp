@@ -1,0 +1,94 @@
+#include "runtime/cli/views/table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "protocol/records/text.hpp"
+
+namespace troupe::cli {
+namespace {
+
+constexpr size_t gutter = 2;
+
+struct Block {
+  char32_t first;
+  char32_t last;
+  size_t width;
+};
+
+// The common accents, East Asian scripts and emoji. wcwidth() would have to load a locale.
+constexpr auto unusual_widths = std::to_array<Block>({
+    {0x0300, 0x036f, 0},
+    {0x1100, 0x115f, 2},
+    {0x200b, 0x200f, 0},
+    {0x2e80, 0xa4cf, 2},
+    {0xac00, 0xd7a3, 2},
+    {0xf900, 0xfaff, 2},
+    {0xfe00, 0xfe0f, 0},
+    {0xff00, 0xff60, 2},
+    {0x1f300, 0x1faff, 2},
+    {0x20000, 0x3fffd, 2},
+});
+
+/// Removes the first character of valid UTF-8, and returns its width.
+size_t take_character(std::string_view& text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto bytes = text.substr(0, std::max(std::countl_one(lead), 1));
+  text.remove_prefix(bytes.size());
+  if (bytes.size() == 1) return 1;
+  char32_t code = lead & (0x7fU >> bytes.size());
+  for (const char byte : bytes.substr(1)) code = code << 6 | (byte & 0x3f);
+  for (const auto& block : unusual_widths) {
+    if (code >= block.first && code <= block.last) return block.width;
+  }
+  return 1;
+}
+
+}  // namespace
+
+size_t width_of(std::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) width += take_character(text);
+  return width;
+}
+
+std::string shortened(std::string_view text, size_t columns) {
+  if (width_of(text) <= columns) return std::string{text};
+  size_t kept = 0;
+  auto rest = text;
+  for (size_t width = take_character(rest); width < columns; width += take_character(rest)) {
+    kept = text.size() - rest.size();
+  }
+  return std::string{text.substr(0, kept)} + "…";
+}
+
+void Table::add(std::vector<std::string> cells) {
+  for (auto& cell : cells) cell = printable(cell);
+  rows_.push_back(std::move(cells));
+}
+
+void Table::add_fact(std::string_view label, std::string value) {
+  if (!value.empty()) add({std::string{label}, std::move(value)});
+}
+
+std::string Table::text(size_t indent) const {
+  std::vector<size_t> widths;
+  for (const auto& row : rows_) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string text;
+  for (const auto& row : rows_) {
+    size_t padding = indent;  // Owed to the next cell with something in it.
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (!row[i].empty()) text.append(std::exchange(padding, 0), ' ').append(row[i]);
+      padding += widths[i] - width_of(row[i]) + gutter;
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace troupe::cli

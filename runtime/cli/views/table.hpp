@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe::cli {
+
+/// Rows of text in aligned columns. Every cell is made printable.
+class Table {
+ public:
+  Table() = default;
+  explicit Table(std::vector<std::string> headings) { add(std::move(headings)); }
+
+  void add(std::vector<std::string> cells);
+  /// A row of a label and its value, left out if the value is empty.
+  void add_fact(std::string_view label, std::string value);
+
+  std::string text(size_t indent = 0) const;
+
+ private:
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// How many columns of a terminal printable text takes.
+size_t width_of(std::string_view text);
+/// Printable text, cut to `columns` with an ellipsis if it is wider.
+std::string shortened(std::string_view text, size_t columns);
+
+}  // namespace troupe::cli

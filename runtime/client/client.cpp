@@ -1,0 +1,114 @@
+#include "runtime/client/client.hpp"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace troupe::client {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration first_pause = 5ms;
+constexpr Duration longest_pause = 250ms;
+
+std::string random_key() {
+  std::array<unsigned char, 16> bytes{};
+  if (::getentropy(bytes.data(), bytes.size()) != 0) throw_errno("cannot make a submission key");
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string key;
+  for (const auto byte : bytes) key += {digits[byte >> 4], digits[byte & 0xf]};
+  return key;
+}
+
+/// Whether carrying it out twice comes to the same as once.
+bool is_idempotent(const api::Request& request) {
+  if (const auto* act = std::get_if<api::Act>(&request)) {
+    return !std::holds_alternative<command::Signal>(act->command) &&
+           !std::holds_alternative<command::Requeue>(act->command);
+  }
+  return !std::holds_alternative<api::CrashActor>(request) &&
+         !std::holds_alternative<api::Shutdown>(request);
+}
+
+Duration time_asked_by(const api::Request& request) {
+  const auto* await = std::get_if<api::AwaitJob>(&request);
+  return await != nullptr ? await->patience : Duration::zero();
+}
+
+/// What to add to the error for a request whose fate is unknown.
+std::string advice_after_silence(const api::Request& request) {
+  if (const auto* submit = std::get_if<api::Submit>(&request)) {
+    return "; the job may have been accepted, so to have it only once submit it again with --key " +
+           submit->key;
+  }
+  return is_idempotent(request) ? "" : "; it may have been done, so look before you repeat it";
+}
+
+/// A job carries the caller's environment, secrets and all.
+void require_trusted(uid_t listener, const Home& home) {
+  if (listener == 0 || listener == ::geteuid()) return;
+  throw std::runtime_error{home.socket() + " is served by user " + std::to_string(listener) +
+                           ", who is neither you nor root, so the job was not sent; set "
+                           "TROUPE_HOME to a cluster of your own"};
+}
+
+}  // namespace
+
+Client::Client(Home home, Patience patience)
+    : home_{std::move(home)}, patience_{std::move(patience)} {}
+
+api::Response Client::respond_to(api::Request request) {
+  auto* submit = std::get_if<api::Submit>(&request);
+  if (submit != nullptr && submit->key.empty()) submit->key = random_key();
+  auto response = keep_trying(request);
+  if (const auto* refusal = std::get_if<Refusal>(&response)) throw Refused{*refusal};
+  return response;
+}
+
+api::Response Client::keep_trying(const api::Request& request) {
+  const Deadline deadline{patience_.retries + time_asked_by(request)};
+  bool sent = false;
+  for (unsigned tries = 0;; ++tries) {
+    std::string outage;
+    try {
+      auto response = try_once(request);
+      const auto* refusal = std::get_if<Refusal>(&response);
+      if (refusal == nullptr || refusal->kind != RefusalKind::unavailable ||
+          deadline.has_passed()) {
+        return response;
+      }
+    } catch (const NoDaemon& error) {
+      if (!has_connected_ || (deadline.has_passed() && !sent)) throw;
+      outage = error.what();
+    } catch (const Unanswered& error) {
+      sent = sent || error.sent;
+      outage = error.what();
+    }
+    if (!outage.empty()) {
+      connection_.reset();
+      if (deadline.has_passed() || (sent && !is_idempotent(request))) {
+        throw Unanswered{sent ? outage + advice_after_silence(request) : outage, sent};
+      }
+      if (patience_.on_outage && !std::exchange(in_outage_, true)) patience_.on_outage();
+    }
+    std::this_thread::sleep_for(backoff(first_pause, tries, longest_pause));
+  }
+}
+
+api::Response Client::try_once(const api::Request& request) {
+  if (!connection_) connection_.emplace(home_);
+  has_connected_ = true;
+  if (std::holds_alternative<api::Submit>(request)) require_trusted(connection_->listener(), home_);
+  auto response = connection_->exchange(request, patience_.answer + time_asked_by(request));
+  in_outage_ = false;
+  return response;
+}
+
+void Client::fail_on_wrong_answer(std::string_view request) const {
+  throw std::runtime_error{"the daemon in " + home_.path + " gave the wrong kind of answer to " +
+                           std::string{request} + "; use the `troupe` that came with that daemon"};
+}
+
+}  // namespace troupe::client
