@@ -1,0 +1,225 @@
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "runtime/daemon/process/flags.hpp"
+#include "runtime/daemon/process/home_lock.hpp"
+#include "runtime/daemon/process/log_file.hpp"
+#include "runtime/daemon/process/logging.hpp"
+#include "runtime/daemon/process/notify.hpp"
+#include "tests/support/small_disk.hpp"
+
+namespace troupe::test {
+namespace {
+
+namespace fs = std::filesystem;
+using boost::unit_test::precondition;
+using Words = std::vector<std::string>;
+
+bool is_root(boost::unit_test::test_unit_id) { return ::geteuid() == 0; }
+unsigned mode_of(const fs::path& path) {
+  return static_cast<unsigned>(fs::status(path).permissions());
+}
+
+auto mentions(const std::string& part) {
+  return [part](const std::exception& error) {
+    BOOST_TEST_INFO(error.what());
+    return std::string_view{error.what()}.find(part) != std::string_view::npos;
+  };
+}
+
+struct CommandLine {
+  explicit CommandLine(Words given) : words{std::move(given)} {
+    words.insert(words.begin(), "trouped");
+    for (auto& word : words) argv.push_back(word.data());
+  }
+  int argc() const { return static_cast<int>(argv.size()); }
+
+  Words words;
+  std::vector<char*> argv;
+};
+
+struct HomeFixture {
+  std::optional<Flags> try_parse(const Words& words) const {
+    CommandLine line{words};
+    return parse_flags(line.argc(), line.argv.data(), home);
+  }
+  Flags parse(const Words& words) const { return try_parse(words).value(); }
+
+  Scratch scratch;
+  Home home{scratch.path()};
+};
+
+BOOST_FIXTURE_TEST_SUITE(flags, HomeFixture)
+
+BOOST_AUTO_TEST_CASE(each_is_read) {
+  const auto flags = parse({"--config", "c.toml", "--name=n-1", "--cpus", "0", "--memory", "2G",
+                            "--gpus", "4", "--features", "a,b", "--no-node", "--log-level", "debug",
+                            "--background", "--notify-fd", "3"});
+  BOOST_TEST((flags.config_file == fs::current_path() / "c.toml"));
+  BOOST_TEST((flags.name == "n-1" && flags.cpus == 0 && flags.gpus == 4));
+  BOOST_TEST((flags.memory_bytes == int64_t{2} << 30));
+  BOOST_TEST(flags.features == (Words{"a", "b"}));
+  BOOST_TEST((flags.no_node && flags.background && flags.notify_fd == 3));
+  BOOST_TEST(flags.log_level == "debug");
+  BOOST_TEST(!try_parse({"--version"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_one_is_named) {
+  const std::vector<Words> bad{{"--cpus", "-1"},      {"--cpus", "many"},      {"--cpus"},
+                               {"--memory", "big"},   {"--name", "a/b"},       {"--name", ""},
+                               {"--features", "a b"}, {"--log-level", "loud"}, {"--colour"}};
+  for (const auto& words : bad) {
+    BOOST_CHECK_EXCEPTION(parse(words), std::runtime_error, mentions(words.front()));
+  }
+  for (const auto* flag : {"--listen", "--join", "--token-file", "--http", "--store"}) {
+    BOOST_CHECK_EXCEPTION(parse({flag, "x"}), std::runtime_error, mentions("not in this version"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_bare_start_uses_the_last_ones) {
+  BOOST_TEST(!parse({}).cpus);
+  remember_flags(parse({"--cpus", "4", "--name", "n1", "--background", "--notify-fd", "3"}), home);
+  const auto bare = parse({"--notify-fd", "5"});
+  BOOST_TEST((bare.cpus == 4 && bare.name == "n1" && !bare.background && bare.notify_fd == 5));
+  BOOST_TEST(!parse({"--cpus", "2"}).name);
+
+  scratch.write("flags", "garbage");
+  BOOST_CHECK_EXCEPTION(parse({}), std::runtime_error, mentions(home.flags_file()));
+  remember_flags(parse({"--cpus", "2"}), home);
+  BOOST_TEST((parse({}).cpus == 2));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(home_lock, HomeFixture)
+
+BOOST_AUTO_TEST_CASE(a_second_daemon_is_told_the_pid_of_the_first) {
+  const auto pid = std::to_string(::getpid());
+  scratch.write("trouped.pid", "a longer text from before\n");
+  {
+    const HomeLock first{home};
+    BOOST_CHECK_EXCEPTION(HomeLock{home}, std::runtime_error, mentions("pid " + pid));
+    BOOST_TEST(scratch.read("trouped.pid") == pid + '\n');
+  }
+  BOOST_TEST(scratch.read("trouped.pid").empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_predecessor_may_still_be_on_its_way_out) {
+  std::optional<HomeLock> predecessor{home};
+  const std::jthread exit{[&] { predecessor.reset(); }};
+  BOOST_CHECK_NO_THROW(HomeLock{home});
+}
+
+BOOST_AUTO_TEST_CASE(the_modes_of_a_new_home_ignore_the_umask) {
+  const auto usual = ::umask(077);
+  const HomeLock lock{Home{scratch / "parent/home"}};
+  ::umask(usual);
+  BOOST_TEST(mode_of(scratch / "parent") == (is_root({}) ? 0755U : 0700U));
+  BOOST_TEST(mode_of(scratch / "parent/home") == (is_root({}) ? 0711U : 0700U));
+}
+
+BOOST_AUTO_TEST_CASE(root_refuses_a_home_that_others_could_replace, *precondition(is_root)) {
+  for (const auto* name : {"open", "sticky", "theirs"}) fs::create_directory(scratch / name);
+  fs::permissions(scratch / "open", fs::perms{0777});
+  fs::permissions(scratch / "sticky", fs::perms{01777});
+  BOOST_REQUIRE(::chown((scratch / "theirs").c_str(), 54321, 54321) == 0);
+  fs::create_symlink("theirs", scratch / "link");
+
+  for (const auto* name : {"open/home", "sticky", "theirs", "theirs/home", "link/home"}) {
+    BOOST_CHECK_EXCEPTION(HomeLock{Home{scratch / name}}, std::runtime_error,
+                          mentions("another user could replace"));
+  }
+  BOOST_TEST(fs::is_empty(scratch / "theirs"));
+  BOOST_CHECK_NO_THROW(HomeLock{Home{scratch / "sticky/home"}});
+}
+
+BOOST_AUTO_TEST_CASE(a_daemon_restarts_on_a_full_disk, *precondition(SmallDisk::available)) {
+  const SmallDisk disk;
+  home.path = disk / "home";
+  std::optional<HomeLock> lock{home};
+  remember_flags(parse({"--cpus", "4"}), home);
+  lock.reset();
+  disk.fill();
+
+  lock.emplace(home);
+  BOOST_TEST(read_file(home.pid_file()) == std::to_string(::getpid()) + '\n');
+  BOOST_CHECK_NO_THROW(remember_flags(parse({}), home));
+  BOOST_CHECK_THROW(remember_flags(parse({"--cpus", "5"}), home), std::system_error);
+  BOOST_TEST((parse({}).cpus == 4));
+
+  LogFile log{home.log_file(), 100};
+  log.append("dropped\n");
+  disk.clear();
+  log.append("kept\n");
+  BOOST_TEST(read_file(home.log_file()) == "kept\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(logging, HomeFixture)
+
+BOOST_AUTO_TEST_CASE(a_background_daemon_logs_to_a_private_file) {
+  start_logging({.log_level = "warn", .background = true}, home);
+  spdlog::info("too slight");
+  spdlog::warn("worth a line");
+  start_logging({}, home);
+  const auto log = scratch.read("trouped.log");
+  BOOST_TEST(log.ends_with("Z warning worth a line\n"));
+  BOOST_TEST(log.find("slight") == std::string::npos);
+  BOOST_TEST(mode_of(home.log_file()) == 0600U);
+}
+
+BOOST_AUTO_TEST_CASE(the_file_rotates_across_restarts) {
+  for (const auto* line : {"1\n", "2\n", "3\n", "4\n", "5\n", "6\n", "7\n"}) {
+    LogFile{scratch / "log", 4}.append(line);
+  }
+  BOOST_TEST(scratch.read("log") == "7\n");
+  BOOST_TEST(scratch.read("log.1") == "5\n6\n");
+  BOOST_TEST(scratch.read("log.2") == "3\n4\n");
+  BOOST_TEST(!fs::exists(scratch / "log.3"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+struct NoticeFixture {
+  NoticeFixture() {
+    BOOST_REQUIRE(::pipe(ends.data()) == 0);
+    starter.reset(ends[0]);
+  }
+
+  static StartupNotice notice_for(const Words& words) {
+    CommandLine line{words};
+    return StartupNotice{line.argc(), line.argv.data()};
+  }
+
+  /// Returns only if the notice has closed its end.
+  std::string heard() const { return read_all(starter.get(), "the pipe"); }
+
+  std::array<int, 2> ends{};
+  Fd starter;
+};
+
+BOOST_FIXTURE_TEST_SUITE(startup_notice, NoticeFixture)
+
+BOOST_AUTO_TEST_CASE(warnings_come_before_ready) {
+  auto notice = notice_for({"--notify-fd", std::to_string(ends[1])});
+  BOOST_TEST(::fcntl(ends[1], F_GETFD) == FD_CLOEXEC);
+  notice.warn("one\nready");
+  notice.ready();
+  BOOST_TEST(heard() == "warning: one\nwarning: ready\nready\n");
+}
+
+BOOST_AUTO_TEST_CASE(an_error_is_told_whatever_the_other_flags) {
+  auto notice = notice_for({"--nonsense", "--notify-fd=" + std::to_string(ends[1])});
+  notice.fail("no such flag");
+  BOOST_TEST(heard() == "no such flag\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace troupe::test
