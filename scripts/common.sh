@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# What the scripts share. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+build=${TROUPE_BUILD_DIR:-$root/build}
+
+# Lets checkouts in different folders share compiled objects.
+export CCACHE_BASEDIR=$root
+
+die() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+# install_missing PACKAGE...: needs root only if one is missing.
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian; assuming that you have the likes of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "packages are missing; as root: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One unreachable source need not matter; if it does, the next step says so.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# One job for each core, if memory allows: a file that includes CAF takes up to 1.5 GiB to compile.
+parallel_jobs() {
+  local bytes limit jobs cores
+  bytes=$(($(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo) * 1024))
+  limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
+  if [[ $limit =~ ^[0-9]+$ ]] && ((limit < bytes)); then bytes=$limit; fi
+  jobs=$((bytes / (1536 << 20)))
+  cores=$(nproc)
+  echo $((jobs < 1 ? 1 : jobs < cores ? jobs : cores))
+}
+
+configure() {
+  cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@"
+}
+
+# compile TARGET
+compile() {
+  cmake --build "$build" --parallel "$(parallel_jobs)" --target "$1"
+}
