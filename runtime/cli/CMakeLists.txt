@@ -2,5 +2,8 @@ troupe_library(troupe_cli . troupe_client troupe_config)
 target_link_libraries(troupe_cli PRIVATE CLI11::CLI11)
 
 troupe_program(troupe main.cpp troupe_cli)
-# Scripts call it in loops, and loading shared libraries would take most of its time.
-target_link_options(troupe PRIVATE -static-libstdc++ -static-libgcc)
+# Scripts call it in loops. Fully static, it starts in 0.6 ms; with a shared libc, in 1.0 ms. So it
+# must never look up users or hosts, which takes shared libraries. Sanitizers need them too.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_options(troupe PRIVATE -static)
+endif()
