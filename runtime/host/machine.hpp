@@ -4,7 +4,7 @@
 
 namespace troupe {
 
-/// This machine's short host name, the CPUs that this process may use, and its memory.
+/// This machine's short host name, the CPUs that this process may use, its memory and GPUs.
 NodeFacts measure_machine();
 
 }  // namespace troupe

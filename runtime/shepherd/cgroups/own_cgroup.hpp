@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "runtime/shepherd/cgroups/cgroup.hpp"
+
+namespace troupe::shepherd {
+
+/// A process's cgroup, from the texts of its /proc files `mountinfo` and `cgroup`. On a machine
+/// with both versions it is the one that controls memory.
+std::optional<Cgroup> locate_cgroup(std::string_view mounts, std::string_view memberships);
+
+/// The cgroup that the daemon was started in, made ready to have cgroups with memory limits beneath
+/// it if that is possible. Throws if there is none.
+Cgroup prepare_own_cgroup();
+
+}  // namespace troupe::shepherd

@@ -1,0 +1,121 @@
+#include "runtime/shepherd/launcher/launcher.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "runtime/shepherd/channel.hpp"
+#include "runtime/shepherd/launcher/output_reader.hpp"
+#include "runtime/shepherd/launcher/steps.hpp"
+
+namespace troupe::shepherd {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto first_tidy_delay = 1s;
+constexpr auto tidy_interval = 1h;
+/// Spare cgroups go once the launcher has had nothing to do for this long.
+constexpr auto spare_lifetime = 2s;
+constexpr size_t outbox_bytes = size_t{8} << 10;
+
+class Launcher {
+ public:
+  Launcher(Site& site, int channel) : site_{site}, channel_{channel} {}
+
+  void run() {
+    for (flush(); is_connected_; flush()) handle_events();
+  }
+
+ private:
+  void handle_events() {
+    enum Fixed { commands, children, doorbell, count };
+    watched_ = {{channel_, POLLIN}, {signals_.fd(), POLLIN}, {site_.doorbell.fd(), POLLIN}};
+    steps_.add_watches(watched_);
+    errands_.add_watches(watched_);
+    const auto idle_at = site_.cgroups.has_spares() ? Clock::now() + spare_lifetime : never;
+    poll_until(watched_,
+               std::min({steps_.next_deadline(), errands_.next_deadline(), idle_at, tidy_at_}));
+
+    const auto now = Clock::now();
+    if (now >= idle_at) site_.cgroups.remove_spares();
+    if (now >= tidy_at_) tidy();
+    steps_.check_keepers(std::span{watched_}.subspan(count));
+    if (watched_[children].revents != 0 && signals_.next()) steps_.reap_children();
+    if (watched_[doorbell].revents != 0) steps_.answer_doorbell();
+    errands_.advance();
+    if (watched_[commands].revents != 0) take_commands();
+  }
+
+  void take_commands() {
+    if (!inbox_.fill_from(channel_)) is_connected_ = false;
+    while (auto command = inbox_.next_command()) {
+      std::visit([&](auto& held) { on(held); }, *command);
+    }
+  }
+
+  void on(launcher::Launch& launch) {
+    if (launch.spec) steps_.launch(std::move(launch.spec));
+  }
+  void on(const launcher::Inspect& inspect) { notify(steps_.report(inspect.step)); }
+  void on(const launcher::Tell& tell) { steps_.tell(tell.step, tell.control); }
+  void on(const launcher::Forget& forget) { steps_.forget(forget.step); }
+  void on(const launcher::TakeSurvey&) {
+    notify(Survey{site_.spool.incarnation(), steps_.reports(), site_.cgroups.warnings()});
+    notify(steps_.stuck());
+  }
+  void on(const launcher::Read& read) {
+    read_output(read.query, site_.spool, errands_, groups_,
+                [this, tag = read.tag](Result<OutputChunk> result) {
+                  notify(launcher::Output{tag, std::move(result)});
+                });
+  }
+
+  /// All clean-up whose cost grows with history.
+  void tidy() {
+    tidy_at_ = Clock::now() + tidy_interval;
+    const auto work = [&] {
+      ::setpriority(PRIO_PROCESS, 0, 10);
+      site_.cgroups.remove_abandoned();
+      site_.spool.purge_output();
+      return std::string{};
+    };
+    try {
+      errands_.start(work, tidy_interval, [](const auto&) {});
+    } catch (const std::runtime_error&) {
+      // It can wait for the next time.
+    }
+  }
+
+  void notify(const launcher::Notice& notice) {
+    outbox_ += to_frame(notice);
+    if (outbox_.size() < outbox_bytes) return;
+    flush();
+    outbox_.shrink_to_fit();
+  }
+
+  /// Blocks, which bounds the launcher's memory. The daemon's end reads whatever else it does.
+  void flush() {
+    if (!write_all(channel_, outbox_)) is_connected_ = false;
+    outbox_.clear();
+  }
+
+  Site& site_;
+  int channel_;
+  bool is_connected_ = true;
+  Inbox inbox_;
+  std::string outbox_;
+  std::vector<pollfd> watched_;
+  Deadline tidy_at_ = Clock::now() + first_tidy_delay;
+  SignalQueue signals_{SIGCHLD};
+  Errands errands_;
+  GroupCache groups_{errands_};
+  Steps steps_{site_, groups_, [this](const launcher::Notice& notice) { notify(notice); }};
+};
+
+}  // namespace
+
+void run_launcher(Site& site, int channel) { Launcher{site, channel}.run(); }
+
+}  // namespace troupe::shepherd

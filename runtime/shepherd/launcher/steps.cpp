@@ -1,0 +1,144 @@
+// What the daemon asks of steps. How their keepers are followed is in steps_watch.cpp.
+
+#include "runtime/shepherd/launcher/steps.hpp"
+
+#include <stdexcept>
+
+#include "runtime/shepherd/step/placement.hpp"
+#include "runtime/shepherd/step/shepherd.hpp"
+
+namespace troupe::shepherd {
+namespace {
+
+StepReport refused(const StepId& step, Outcome outcome) {
+  Status status{.report = {.step = step}};
+  status.end(std::move(outcome));
+  return status.report;
+}
+
+/// Why no state of this node would let the step start, if that is so.
+std::optional<std::string> objection_to(const LaunchSpec& launch) {
+  if (!launch.payload) return "it has neither a script nor a command";
+  if (::geteuid() != 0 && must_become(launch.owner)) {
+    return "cannot become user " + launch.owner.name + ": the node's daemon does not run as root";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Steps::Steps(Site& site, GroupCache& groups, Notify notify)
+    : site_{site}, groups_{groups}, notify_{std::move(notify)} {
+  for (const auto& step : site_.spool.steps()) adopt(step);
+}
+
+void Steps::launch(std::shared_ptr<const LaunchSpec> launch) {
+  const auto step = launch->step;
+  const auto known = entries_.find(step);
+  if (known != entries_.end() && !known->second.forgotten) return notify_(report(step));
+  if (auto objection = objection_to(*launch)) {
+    return notify_(refused(step, {.state = JobState::launch_failed, .detail = *objection}));
+  }
+  try {
+    if (known != entries_.end()) throw std::runtime_error{"an earlier run is still being killed"};
+    start_shepherd(std::move(launch));
+  } catch (const std::exception& error) {
+    // Nothing has run, so the step may as well be absent from now on.
+    return notify_(refused(step, node_fault(JobState::launch_failed, error.what())));
+  }
+  notify_(StepReport{.step = step, .phase = StepPhase::launching});
+}
+
+void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
+  const auto step = launch->step;
+  const auto memory = placement_on(site_.node_name, *launch).share.resources.memory_bytes;
+  Assignment assignment{.paths = stream_paths(*launch, site_.node_name),
+                        .groups = groups_.find(launch->owner),
+                        .lease = site_.cgroups.lend(std::max<int64_t>(memory, 0)),
+                        .claim = {.job = job_ref(*launch),
+                                  .boot_id = site_.spool.boot_id(),
+                                  .pid_namespace = site_.pid_namespace}};
+  assignment.launch = std::move(launch);
+  if (assignment.lease) assignment.claim.cgroup = assignment.lease->cgroup;
+
+  const auto path = site_.spool.step_file(step);
+  std::optional<StepFile> file;
+  try {
+    file = StepFile::create(
+        path, assignment.claim,
+        assignment.paths.output.size() + assignment.paths.error.size() + site_.node_name.size());
+    const auto body = [&] { run_shepherd(site_, *file, std::move(assignment)); };
+    children_.emplace(fork_to("a shepherd", body), step);
+  } catch (...) {
+    if (file) ::unlink(path.c_str());
+    if (assignment.lease) site_.cgroups.take_back(std::move(*assignment.lease), true);
+    throw;
+  }
+  entries_.emplace(step, Entry{.keeper = Keeper::shepherd, .lease = std::move(assignment.lease)});
+}
+
+void Steps::tell(const StepId& step, const Control& control) {
+  const auto entry = entries_.find(step);
+  if (entry == entries_.end() || entry->second.reported == StepPhase::ended) return;
+  amend_orders(step, [&](Orders& orders) { orders.add(control); });
+}
+
+void Steps::forget(const StepId& step) {
+  const auto entry = entries_.find(step);
+  if (entry == entries_.end()) return;
+  if (entry->second.keeper == Keeper::none) return drop(step);
+  // The file stays for as long as its keeper, so that a later launcher would finish the work.
+  entry->second.forgotten = true;
+  amend_orders(step, [](Orders& orders) { orders.forget = true; });
+}
+
+void Steps::amend_orders(const StepId& step, const std::function<void(Orders&)>& amend) {
+  const auto file = file_of(step);
+  if (!file.exists()) return;
+  auto orders = file.orders();
+  amend(orders);
+  file.write(orders);
+  send_signal(file.keeper(), orders_signal);
+}
+
+void Steps::drop(const StepId& step) {
+  ::unlink(site_.spool.step_file(step).c_str());
+  entries_.erase(step);
+}
+
+StepReport Steps::report(const StepId& step) const {
+  const auto entry = entries_.find(step);
+  if (entry == entries_.end() || entry->second.forgotten) return {.step = step};
+  return status_of(step, entry->second).report;
+}
+
+std::vector<StepReport> Steps::reports() const {
+  std::vector<StepReport> reports;
+  for (const auto& [step, entry] : entries_) {
+    if (!entry.forgotten) reports.push_back(status_of(step, entry).report);
+  }
+  return reports;
+}
+
+StuckProcesses Steps::stuck() const {
+  StuckProcesses all;
+  for (const auto& [step, descriptions] : stuck_) {
+    all.descriptions.insert(all.descriptions.end(), descriptions.begin(), descriptions.end());
+  }
+  return all;
+}
+
+StepFile Steps::file_of(const StepId& step) const {
+  return StepFile::open(site_.spool.step_file(step));
+}
+
+Status Steps::status_of(const StepId& step, const Entry& entry) const {
+  auto status = file_of(step).status(step);
+  if (entry.keeper == Keeper::none && !status.has_ended()) {
+    status.end(node_fault(JobState::lost,
+                          entry.death ? entry.death->detail : "its file in the spool is damaged"));
+  }
+  return status;
+}
+
+}  // namespace troupe::shepherd

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <string>
+
+#include "runtime/shepherd/cgroups/cgroup_pool.hpp"
+#include "runtime/shepherd/spool/doorbell.hpp"
+#include "runtime/shepherd/spool/spool.hpp"
+
+namespace troupe::shepherd {
+
+/// What a launcher sets up once, and each process that it forks inherits.
+struct Site {
+  std::string home;
+  std::string node_name;
+  Spool spool;
+  uint64_t pid_namespace = shepherd::pid_namespace();
+  pid_t launcher = ::getpid();
+  Doorbell doorbell{spool.doorbell_file()};
+  CgroupPool cgroups;
+};
+
+}  // namespace troupe::shepherd

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/records/launch.hpp"
+#include "runtime/posix/fd.hpp"
+
+namespace troupe::shepherd {
+
+/// Like "12.1.0": job, attempt and step.
+std::string step_name(const StepId& step);
+std::optional<StepId> parse_step_name(std::string_view name);
+
+/// The folder in which a node keeps what it knows of its steps, held by one launcher at a time.
+class Spool {
+ public:
+  /// Creates the folder and those in it, as far as they are missing. Throws.
+  static void create_folders(const std::string& path);
+
+  /// Waits for an earlier launcher to finish, and kills one that does not.
+  ///
+  /// Forked children share the lock until they close their descriptors. A shepherd signs its step's
+  /// file before that, so the next launcher never meets a shepherd that it cannot see.
+  explicit Spool(std::string path);
+
+  const std::string& boot_id() const { return boot_id_; }
+  std::string incarnation() const { return id_ + '-' + boot_id_; }
+  std::vector<StepId> steps() const;
+
+  std::string step_file(const StepId& step) const;
+  std::string script_file(const StepId& step) const;
+  std::string output_file(const StepId& step, OutputStream stream) const;
+  std::string doorbell_file() const { return path_ + "/doorbell"; }
+
+  /// Removes the kept streams of forgotten steps, a day after their last byte.
+  void purge_output() const;
+
+ private:
+  std::string path_;
+  Fd lock_;
+  std::string id_;
+  std::string boot_id_;
+};
+
+}  // namespace troupe::shepherd

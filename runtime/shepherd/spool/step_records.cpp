@@ -1,0 +1,34 @@
+#include "runtime/shepherd/spool/step_records.hpp"
+
+#include "runtime/shepherd/system/descriptors.hpp"
+#include "runtime/shepherd/system/words.hpp"
+
+namespace troupe::shepherd {
+
+void Orders::add(const Control& control) {
+  std::visit(Overloaded{[&](const StopRequest& request) {
+                          if (stop) return;
+                          stop = request;
+                          stop->detail = abridged(request.detail, max_detail_bytes);
+                        },
+                        [&](const command::Signal& signal) {
+                          if (signals.size() >= max_signals_kept) signals.erase(signals.begin());
+                          signals.push_back(signal);
+                          ++signal_count;
+                        },
+                        [&](const NewLimit& new_limit) { limit = new_limit; }},
+             control);
+}
+
+void Status::end(Outcome outcome) {
+  outcome.detail = abridged(outcome.detail, max_detail_bytes);
+  report.phase = StepPhase::ended;
+  report.ended_at = stamp();
+  report.outcome = std::move(outcome);
+}
+
+Outcome node_fault(JobState state, std::string detail) {
+  return {.state = state, .detail = std::move(detail), .node_at_fault = true};
+}
+
+}  // namespace troupe::shepherd

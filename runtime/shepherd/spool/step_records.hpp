@@ -1,0 +1,56 @@
+#pragma once
+
+// What a step's file holds. Shepherds outlive upgrades, so launchers of other versions read these.
+
+#include "protocol/records/launch.hpp"
+#include "runtime/shepherd/cgroups/cgroup.hpp"
+
+namespace troupe::shepherd {
+
+/// Grows only with a change that a reader cannot meet by skipping unknown fields.
+inline constexpr uint32_t spool_format = 1;
+
+// Bounds on what is recorded, so that the room reserved for it always suffices.
+inline constexpr size_t max_detail_bytes = 800;
+inline constexpr size_t max_stuck_named = 8;
+inline constexpr size_t max_signals_kept = 24;
+
+/// Where a step's processes are to be found. The launcher writes it, and the shepherd signs it
+/// before any of the user's code runs.
+struct Claim {
+  JobRef job;
+  std::string boot_id;
+  uint64_t pid_namespace = 0;
+  std::optional<Cgroup> cgroup;
+  std::optional<int32_t> session;  ///< The signature: the shepherd's pid.
+  TROUPE_RECORD(Claim, job, boot_id, pid_namespace, cgroup, session)
+};
+
+/// The sum of all that launchers have told the shepherd, so reading it twice does no harm.
+struct Orders {
+  std::optional<StopRequest> stop;
+  std::optional<NewLimit> limit;
+  uint64_t signal_count = 0;
+  std::vector<command::Signal> signals;  ///< The last of those counted.
+  bool forget = false;
+  TROUPE_RECORD(Orders, stop, limit, signal_count, signals, forget)
+
+  void add(const Control& control);
+};
+
+/// What the shepherd has to say.
+struct Status {
+  StepReport report;
+  Ticks written_at = 0;
+  std::vector<std::string> stuck;  ///< Like "process 81 (cp) of job 12".
+  bool cgroup_is_reusable = false;
+  TROUPE_RECORD(Status, report, written_at, stuck, cgroup_is_reusable)
+
+  bool has_ended() const { return report.phase == StepPhase::ended; }
+  void end(Outcome outcome);
+};
+
+/// An outcome for which the job is not to blame.
+Outcome node_fault(JobState state, std::string detail);
+
+}  // namespace troupe::shepherd

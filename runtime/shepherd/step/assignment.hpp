@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "runtime/shepherd/cgroups/cgroup_pool.hpp"
+#include "runtime/shepherd/spool/step_records.hpp"
+#include "runtime/shepherd/step/stream_paths.hpp"
+#include "runtime/shepherd/system/credentials.hpp"
+
+namespace troupe::shepherd {
+
+/// What the launcher has made ready for one shepherd.
+struct Assignment {
+  std::shared_ptr<const LaunchSpec> launch;
+  StreamPaths paths;
+  std::optional<Groups> groups;  ///< The owner's, if the launcher knows them.
+  std::optional<CgroupLease> lease;
+  Claim claim;
+};
+
+}  // namespace troupe::shepherd

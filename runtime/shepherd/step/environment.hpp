@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "protocol/records/launch.hpp"
+
+namespace troupe::shepherd {
+
+/// What only the node knows of a step.
+struct Whereabouts {
+  std::string node;
+  std::string home;
+  std::string mark;  ///< From `step_mark`.
+  pid_t pid = 0;
+};
+
+/// An entry of the environment that the processes of this step alone carry.
+std::string step_mark(const std::string& incarnation, const StepId& step);
+
+/// The submitter's variables, without those of a job that it ran in, and then the step's own: as
+/// NAME=value entries, each ended by a NUL.
+std::string job_environment(const LaunchSpec& launch, const Whereabouts& here);
+
+}  // namespace troupe::shepherd

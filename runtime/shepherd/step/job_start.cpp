@@ -1,0 +1,168 @@
+#include "runtime/shepherd/step/job_start.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <stdexcept>
+
+#include "protocol/records/text.hpp"
+#include "runtime/shepherd/step/environment.hpp"
+#include "runtime/shepherd/step/script.hpp"
+#include "runtime/shepherd/system/descriptors.hpp"
+#include "runtime/shepherd/system/words.hpp"
+
+namespace troupe::shepherd {
+namespace {
+
+// The result pipe carries `executing`, or a letter for who is to blame and then the detail, or
+// both.
+constexpr char executing = 'x';
+constexpr char node_failed = 'n';
+constexpr char job_failed = 'j';
+
+/// Clear of the numbers that scripts pick for their own redirections.
+constexpr int script_descriptor = 50;
+
+void create_folders_above(const std::string& path) {
+  for (auto slash = path.find('/', 1); slash != std::string::npos;
+       slash = path.find('/', slash + 1)) {
+    const auto folder = path.substr(0, slash);
+    if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) {
+      throw_errno(("cannot create the folder " + folder + " for the output file ").append(path));
+    }
+  }
+}
+
+Fd open_output(const std::string& path, bool append) {
+  // O_APPEND even when starting afresh, so that jobs which share a file keep each other's lines.
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | (append ? 0 : O_TRUNC);
+  Fd file{::open(path.c_str(), flags, 0666)};
+  if (!file && errno == ENOENT) {
+    create_folders_above(path);
+    file.reset(::open(path.c_str(), flags, 0666));
+  }
+  if (!file) throw_errno("cannot open the output file " + path);
+  return file;
+}
+
+void open_streams(const LaunchSpec& launch, const StreamPaths& paths) {
+  const bool append = launch.spec.streams.append || launch.step.attempt.number > 1;
+  if (!paths.output.empty()) ::dup2(open_output(paths.output, append).get(), STDOUT_FILENO);
+  if (!paths.error.empty()) {
+    paths.error == paths.output ? ::dup2(STDOUT_FILENO, STDERR_FILENO)
+                                : ::dup2(open_output(paths.error, append).get(), STDERR_FILENO);
+  }
+  const Fd input{::open(paths.input.c_str(), O_RDONLY | O_NOCTTY)};
+  if (!input) throw_errno("cannot open the input file " + paths.input);
+  ::dup2(input.get(), STDIN_FILENO);
+}
+
+/// A path by which the job's processes can read their script. Where the owner may not enter the
+/// daemon's home, it leads through a descriptor that the job inherits.
+std::string reachable_path(const std::string& path, Fd script) {
+  if (!script || ::access(path.c_str(), R_OK) == 0) return path;
+  const int inherited = ::fcntl(script.get(), F_DUPFD, script_descriptor);
+  if (inherited < 0) throw_errno("cannot pass on the script");
+  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(inherited);
+}
+
+std::vector<std::string> command_line(const Payload& payload, const std::string& script_path) {
+  std::vector<std::string> words;
+  if (!payload.script.empty()) {
+    words = interpreter_of(payload.script);
+    words.push_back(script_path);
+  }
+  if (!payload.tasks.empty()) {
+    const auto& command = payload.tasks.front().command;
+    words.insert(words.end(), command.begin(), command.end());
+  }
+  if (words.empty()) throw std::runtime_error{"it has neither a script nor a command"};
+  return words;
+}
+
+/// Each of `texts` must be followed by a NUL.
+template <class Texts>
+std::vector<char*> as_pointers(const Texts& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const auto& text : texts) pointers.push_back(const_cast<char*>(text.data()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// All that needs the daemon's rights, and then their loss. Gives the script's path.
+std::string shed_privileges(const Site& site, const Assignment& assignment,
+                            const StartPipes& pipes) {
+  const auto& launch = *assignment.launch;
+  // The launcher started with default dispositions, and has only ever blocked signals.
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  if (assignment.lease) assignment.lease->cgroup.join();
+  if (pipes.output >= 0) ::dup2(pipes.output, STDOUT_FILENO);
+  if (pipes.error >= 0) ::dup2(pipes.error, STDERR_FILENO);
+  close_all_except({pipes.result});
+
+  const auto script_path = site.spool.script_file(launch.step);
+  Fd script;
+  if (must_become(launch.owner)) script.reset(::open(script_path.c_str(), O_RDONLY | O_CLOEXEC));
+  become(launch.owner, assignment.groups);
+  return reachable_path(script_path, std::move(script));
+}
+
+[[noreturn]] void run_as_owner(const Site& site, const Assignment& assignment,
+                               const std::string& script_path, int result_pipe) {
+  const auto& launch = *assignment.launch;
+  // Opening may block for ever, and nothing but its shepherd knows of this process yet.
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != assignment.claim.session) ::_exit(1);
+  ::umask(launch.spec.streams.umask);
+  const auto& folder = launch.spec.streams.folder;
+  if (::chdir(folder.c_str()) != 0) throw_errno("cannot enter the working folder " + folder);
+  open_streams(launch, assignment.paths);
+
+  const auto words = command_line(*launch.payload, script_path);
+  const auto arguments = as_pointers(words);
+  const auto entries =
+      job_environment(launch, {.node = site.node_name,
+                               .home = site.home,
+                               .mark = step_mark(site.spool.incarnation(), launch.step),
+                               .pid = ::getpid()});
+  auto variables = as_pointers(split(entries, '\0'));
+  environ = variables.data();  // So that the search follows the job's PATH.
+  ::prctl(PR_SET_PDEATHSIG, 0);
+  if (!write_all(result_pipe, {&executing, 1})) ::_exit(1);
+  ::execvp(arguments.front(), arguments.data());
+  environ = nullptr;
+  const bool is_script = !launch.payload->script.empty();
+  throw_errno((is_script ? "cannot run the interpreter " : "cannot run ") + words.front());
+}
+
+}  // namespace
+
+StartResult StartResult::parse(std::string_view message) {
+  const bool reached_exec = message.starts_with(executing);
+  if (reached_exec) message.remove_prefix(1);
+  if (message.empty()) return {.started = reached_exec};
+  return {.failure = Outcome{.state = JobState::launch_failed,
+                             .detail = std::string{message.substr(1)},
+                             .node_at_fault = message.front() == node_failed}};
+}
+
+void start_job(const Site& site, const Assignment& assignment, const StartPipes& pipes) {
+  char blame = node_failed;
+  try {
+    const auto script_path = shed_privileges(site, assignment, pipes);
+    blame = job_failed;
+    run_as_owner(site, assignment, script_path, pipes.result);
+  } catch (const std::exception& error) {
+    std::ignore =
+        write_all(pipes.result, blame + abridged(printable(error.what()), max_detail_bytes));
+  }
+}
+
+}  // namespace troupe::shepherd

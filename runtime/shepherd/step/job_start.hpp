@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/shepherd/site.hpp"
+#include "runtime/shepherd/step/assignment.hpp"
+
+namespace troupe::shepherd {
+
+/// What a job's first process had to say before it became the user's program, or gave up. With
+/// neither field set, it was killed on the way.
+struct StartResult {
+  bool started = false;
+  std::optional<Outcome> failure;
+
+  /// From all that came through `StartPipes::result`, once that has closed.
+  static StartResult parse(std::string_view message);
+};
+
+/// The ends that the child writes to.
+struct StartPipes {
+  int result = -1;
+  int output = -1;  ///< Only for a stream that the node keeps.
+  int error = -1;
+};
+
+/// Turns a shepherd's freshly forked child into the job. It returns only after a failure.
+void start_job(const Site& site, const Assignment& assignment, const StartPipes& pipes);
+
+}  // namespace troupe::shepherd

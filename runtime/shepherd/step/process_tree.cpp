@@ -1,0 +1,102 @@
+#include "runtime/shepherd/step/process_tree.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace troupe::shepherd {
+namespace {
+
+/// A cgroup is lent again only while its peak is below this, so such a peak may be another step's.
+constexpr uint64_t negligible_bytes = uint64_t{16} << 20;
+/// What a step leaves charged, such as files in tmpfs, must not eat into the next one's limit.
+constexpr uint64_t negligible_share_of_limit = 16;
+/// Searches that trust the cgroup. Later ones read /proc, for a process that has left it.
+constexpr unsigned quick_searches = 3;
+
+Duration as_duration(timeval time) {
+  return std::chrono::seconds{time.tv_sec} + Duration{time.tv_usec};
+}
+
+std::vector<Process> descendants() {
+  const pid_t self = ::getpid();
+  return families(all_processes(), [&](const Process& process) { return process.parent == self; });
+}
+
+}  // namespace
+
+void ProcessTree::start(const std::function<void()>& body) {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  leader_ = fork_to("the job's process", [&] {
+    ::setpgid(0, 0);
+    body();
+  });
+  // Here as well, so that the group exists before either process goes on.
+  ::setpgid(leader_, leader_);
+}
+
+bool ProcessTree::reap() {
+  for (;;) {
+    siginfo_t ended{};
+    if (::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0) return false;
+    if (ended.si_pid == 0) return true;
+    const bool is_leader = ended.si_pid == leader_ && !leader_wait_status_;
+    // The zombie still holds the group's number, so this can reach no stranger.
+    if (is_leader) ::kill(-leader_, SIGKILL);
+    int wait_status = 0;
+    ::waitpid(ended.si_pid, &wait_status, __WALL);
+    if (is_leader) leader_wait_status_ = wait_status;
+  }
+}
+
+void ProcessTree::send(std::initializer_list<int> signals, SignalTarget target) const {
+  // One call for the leader's group also catches those that are being forked just now.
+  const bool by_group = target == SignalTarget::all;
+  std::vector<Process> singly;
+  if (target != SignalTarget::leader) singly = descendants();
+  std::erase_if(singly, [&](const Process& process) {
+    return (by_group ? process.group : process.pid) == leader_;
+  });
+  for (const int signal : signals) {
+    if (target != SignalTarget::children) ::kill(by_group ? -leader_ : leader_, signal);
+    for (const auto& process : singly) send_signal(process, signal);
+  }
+}
+
+std::vector<Process> ProcessTree::remaining() {
+  if (!reap()) return {};
+  if (lease_ && searches_++ < quick_searches) {
+    auto members = lease_->cgroup.members();
+    lease_->cgroup.kill();
+    if (!members.empty()) return members;
+  }
+  return descendants();
+}
+
+Consumption ProcessTree::consumption() const {
+  rusage used{};
+  ::getrusage(RUSAGE_CHILDREN, &used);
+  const auto largest_process = static_cast<uint64_t>(used.ru_maxrss) * 1024;
+  Consumption total{.usage = {.cpu = as_duration(used.ru_utime) + as_duration(used.ru_stime),
+                              .peak_memory_bytes = largest_process}};
+  if (!lease_) return total;
+
+  const auto& [cgroup, limit] = *lease_;
+  auto peak = cgroup.peak_bytes();
+  total.ran_out_of_memory = cgroup.oom_kills() > 0;
+  total.cgroup_is_reusable = !total.ran_out_of_memory && peak < negligible_bytes &&
+                             (limit == 0 || peak < limit / negligible_share_of_limit);
+  if (!total.ran_out_of_memory) {
+    if (peak < negligible_bytes) return total;
+    // A job that merely copies a large file did not need that much memory.
+    peak -= std::min(peak, cgroup.cache_bytes());
+  }
+  total.usage.peak_memory_bytes = std::max(largest_process, peak);
+  return total;
+}
+
+}  // namespace troupe::shepherd

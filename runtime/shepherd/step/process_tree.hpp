@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "protocol/records/command.hpp"
+#include "protocol/records/outcome.hpp"
+#include "runtime/shepherd/cgroups/cgroup_pool.hpp"
+
+namespace troupe::shepherd {
+
+/// What a step's processes have used.
+struct Consumption {
+  Usage usage;
+  bool ran_out_of_memory = false;
+  bool cgroup_is_reusable = false;
+};
+
+/// A step's processes, as its shepherd sees them. The shepherd is their subreaper, so while any of
+/// them exists, it has a child.
+class ProcessTree {
+ public:
+  explicit ProcessTree(std::optional<CgroupLease> lease) : lease_{std::move(lease)} {}
+
+  /// Forks the first process, which leads a process group of its own.
+  void start(const std::function<void()>& body);
+  pid_t leader() const { return leader_; }
+  std::optional<int> leader_wait_status() const { return leader_wait_status_; }
+
+  /// Collects those that have ended. False once none is left.
+  bool reap();
+  /// Only while the leader has not been reaped.
+  void send(std::initializer_list<int> signals, SignalTarget target) const;
+  /// Those that are left, for a caller that is killing them.
+  std::vector<Process> remaining();
+
+  /// Counts only the processes that have been reaped.
+  Consumption consumption() const;
+
+ private:
+  std::optional<CgroupLease> lease_;
+  pid_t leader_ = 0;
+  std::optional<int> leader_wait_status_;
+  unsigned searches_ = 0;
+};
+
+}  // namespace troupe::shepherd

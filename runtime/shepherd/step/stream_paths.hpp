@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "protocol/records/launch.hpp"
+
+namespace troupe::shepherd {
+
+/// Absolute, with Slurm's patterns filled in.
+struct StreamPaths {
+  std::string input;
+  std::string output;  ///< Empty if the node keeps the stream.
+  std::string error;   ///< The same; equal to `output` if both share a file.
+};
+
+StreamPaths stream_paths(const LaunchSpec& launch, const std::string& node);
+
+}  // namespace troupe::shepherd
