@@ -5,11 +5,16 @@
 #include <msgpack/pack.hpp>
 #include <msgpack/unpack.hpp>
 
+#include "protocol/records/limits.hpp"
+#include "protocol/records/text.hpp"
+
 namespace troupe {
 namespace {
 
 constexpr size_t max_depth = 24;
-constexpr size_t max_list_size = size_t{1} << 20;
+/// Room for every other element of the largest array, each as a run of its own.
+constexpr size_t max_list_size = size_t{1} << 21;
+static_assert(max_list_size > limits::array_elements / 2);
 constexpr size_t max_map_size = size_t{1} << 16;
 
 class MsgpackWriter final : public Writer {
@@ -128,7 +133,7 @@ void unpack(std::string_view bytes, const std::function<void(Packed)>& read) {
 }
 
 void fail_decoding(std::string_view problem, std::string_view subject) {
-  throw DecodeError{std::string{problem} + " '" + std::string{subject.substr(0, 64)} + "'"};
+  throw DecodeError{std::string{problem} + " '" + printable(subject.substr(0, 64)) + "'"};
 }
 
 void fail_in_field(std::string_view field, const DecodeError& cause) {

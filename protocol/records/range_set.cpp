@@ -24,7 +24,12 @@ void RangeSet::add(Run run) {
 }
 
 void RangeSet::add(const RangeSet& other) {
-  for (const auto& run : other.runs) add(run);
+  if (other.runs.size() == 1) return add(other.runs.front());
+  // In ascending order each run lands at the end, where it moves no others.
+  std::vector<Run> ascending(runs.size() + other.runs.size());
+  std::ranges::merge(runs, other.runs, ascending.begin(), {}, &Run::begin, &Run::begin);
+  runs.clear();
+  for (const auto& run : ascending) add(run);
 }
 
 void RangeSet::remove(Run run) {
@@ -40,7 +45,17 @@ void RangeSet::remove(Run run) {
 }
 
 void RangeSet::remove(const RangeSet& other) {
-  for (const auto& run : other.runs) remove(run);
+  if (other.runs.size() == 1) return remove(other.runs.front());
+  RangeSet kept;
+  for (auto run : runs) {
+    auto hole = std::ranges::upper_bound(other.runs, run.begin, {}, &Run::end);
+    for (; hole != other.runs.end() && hole->begin < run.end; ++hole) {
+      kept.add(Run{run.begin, hole->begin});
+      run.begin = hole->end;
+    }
+    kept.add(run);
+  }
+  *this = std::move(kept);
 }
 
 RangeSet difference(RangeSet left, const RangeSet& right) {

@@ -29,6 +29,7 @@ Resources& Resources::operator+=(const Resources& other) {
 Resources& Resources::operator-=(const Resources& other) { return *this += other * -1; }
 
 Resources operator*(Resources resources, int64_t times) {
+  if (times == 0) return {};
   resources.millicpus *= times;
   resources.memory_bytes *= times;
   for (auto& item : resources.counted) item.second *= times;

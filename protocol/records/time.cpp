@@ -48,7 +48,10 @@ std::string to_text(Instant instant) {
 }
 
 Duration backoff(Duration first, unsigned earlier_tries, Duration cap) {
-  for (; earlier_tries > 0 && first < cap; --earlier_tries) first *= 2;
+  for (; earlier_tries > 0 && first > Duration::zero(); --earlier_tries) {
+    if (first > cap / 2) return cap;
+    first *= 2;
+  }
   return std::min(first, cap);
 }
 

@@ -1,0 +1,155 @@
+// Stores and spools outlive the programs that wrote them. If a test here fails, undo the change: a
+// name may be added, but never renamed or removed.
+
+#include <boost/test/unit_test.hpp>
+#include <set>
+#include <sstream>
+
+#include "protocol/records/codec.hpp"
+#include "protocol/records/launch.hpp"
+#include "protocol/records/node.hpp"
+#include "protocol/records/stored.hpp"
+
+namespace troupe::test {
+namespace {
+
+using namespace std::string_literals;
+using Names = std::set<std::string>;
+
+/// Each line is a record and its fields. One that starts with '=' has the values of an enum.
+constexpr std::string_view released = R"(
+=absent ready launching running killing ended
+=after afterok afternotok afterany aftercorr singleton
+=free pack scatter
+=leader children all
+=ok quarantined
+=on booting shutting_down off
+=open draining drained
+=pending launch_failed
+=pending starting running stopping succeeded failed cancelled timed_out out_of_memory lost
+=queued dispatch prolog launch running killing epilog
+=user retry node_fault
+ArrayProgress unstarted blocked withdrawn withdrawal_detail
+ArraySpec ranges max_running
+Attempt number cluster shares stages steps ended_at outcome usage
+AttemptEnded outcome usage
+AttemptId job number
+BeginReached
+Chunk count tasks_each each constraints
+ClusterIdentity id epoch
+Constraint attribute values negated
+Demand chunks per_node arrangement exclusive all_memory licenses
+Dependencies terms any
+DependenciesMet not_before
+Dependency kind job delay
+ElementsDetached elements started
+ElementsUnblocked elements
+ElementsWithdrawn elements detail
+Ended outcome
+Held by
+IndexRange first last step
+Job id version ticket owner spec element submitted_at state since held awaits_dependencies
+Job not_before stop array attempts retries_used requeues_used outcome
+JobEvent sequence job at what
+JobRef id index
+JobSpec name executor demand policies streams array labels
+Membership array index count extent
+NewLimit time_limit
+NodeFacts name capacity features attributes warnings
+NodeRecord facts power intent health
+Outcome state exit_status signal detail node_at_fault
+Payload script environment tasks
+Placed cluster shares
+Policies partition account qos priority hold begin dependencies time_limit warning retries
+Policies retry_delay requeue stop_after_disconnect
+RangeSet runs
+Released by
+Reopened
+Requeued cause not_before
+Resources millicpus memory_bytes counted
+Run begin end
+Share node incarnation resources tasks gpu_indices
+Signal signal target
+Signalled by signal
+StageEntered stage
+StageStart stage at
+Started step
+Step number node pid output_path error_path
+StepId attempt number
+StepReport step phase process started_at stop ended_at outcome usage
+StopRequest state detail then_requeue
+StopRequested request
+Streams folder input output error append umask
+Submitted
+Task name command
+Update memory_bytes_per_node
+Update name priority time_limit begin dependencies max_running retries millicpus_per_task
+Updated by changes
+Usage cpu peak_memory_bytes
+User uid gid name
+WarningSignal signal before target
+)";
+
+template <class T>
+void collect(Names& names);
+
+template <class... Ts>
+void collect_each(Names& names, const std::variant<Ts...>*) {
+  (collect<Ts>(names), ...);
+}
+
+template <class T>
+void collect(Names& names) {
+  if constexpr (Record<T>) {
+    const std::string record{T::record_name};
+    names.insert(record);
+    const T value{};
+    each_field(value, [&]<class Field>(std::string_view name, const Field&) {
+      names.insert(record + ' ' + std::string{name});
+      collect<Field>(names);
+    });
+  } else if constexpr (NamedEnum<T>) {
+    const auto label = '=' + std::string{names_of<T>.front()};
+    names.insert(label);
+    for (const auto name : names_of<T>) names.insert(label + ' ' + std::string{name});
+  } else if constexpr (is_a<T, std::variant>) {
+    collect_each(names, static_cast<const T*>(nullptr));
+  } else if constexpr (is_a<T, std::shared_ptr>) {
+    collect<std::remove_const_t<typename T::element_type>>(names);
+  } else if constexpr (is_a<T, std::vector> || is_a<T, std::optional>) {
+    collect<typename T::value_type>(names);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE(stored_format)
+
+BOOST_AUTO_TEST_CASE(released_names_remain) {
+  Names present;
+  collect<std::variant<Change, NodeRecord, StepReport, Control>>(present);
+  std::istringstream lines{std::string{released}};
+  for (std::string owner, members; lines >> owner && std::getline(lines, members);) {
+    BOOST_TEST(present.contains(owner), owner << " is gone");
+    std::istringstream words{members};
+    for (std::string member; words >> member;) {
+      BOOST_TEST(present.contains(owner + ' ' + member), owner << " has lost " << member);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_event_keeps_its_bytes) {
+  const auto golden =
+      "\x84\xa8sequence\xcd\x01\x00\xa3job\x0c\xa2"
+      "at\xce\x00\x0f\x42\x40\xa4what\x81\xa5"
+      "Ended\x81\xa7outcome\x83\xa5state\xa6"
+      "failed\xab"
+      "exit_status\x03\xadnode_at_fault\xc2"s;
+  const JobEvent event{256, 12, Instant{std::chrono::seconds{1}},
+                       event::Ended{{.state = JobState::failed, .exit_status = 3}}};
+  BOOST_TEST(encode(event) == golden);
+  BOOST_TEST(encode(decode<JobEvent>(golden)) == golden);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace troupe::test
