@@ -1,7 +1,6 @@
 #include "config/job/environment.hpp"
 
 #include "config/scan.hpp"
-#include "config/slurm/variables.hpp"
 #include "protocol/records/limits.hpp"
 #include "protocol/records/text.hpp"
 
@@ -11,8 +10,6 @@ namespace {
 constexpr std::string_view login_path = "/usr/local/bin:/usr/bin:/bin";
 
 bool is_inherited(std::string_view name, Inherit inherit) {
-  // A job that submits another must not pass off its own request as the other's.
-  if (slurm::describes_request(name)) return false;
   if (inherit == Inherit::all || name.starts_with("SLURM_")) return true;
   return inherit == Inherit::login &&
          (name == "HOME" || name == "USER" || name == "LOGNAME" || name == "SHELL");

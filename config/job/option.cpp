@@ -2,6 +2,7 @@
 
 #include "config/job/pasted.hpp"
 #include "config/scan.hpp"
+#include "protocol/records/text.hpp"
 
 namespace troupe::config {
 namespace {
@@ -33,10 +34,11 @@ void apply_matches(const Matches& matches, Request& request, const Surroundings&
     try {
       take_effect(*option, value, {request, here, warnings, place});
     } catch (const std::runtime_error& error) {
-      const bool has_variable = !place.line.empty() && contains(value, '$');
-      place.refuse(error.what() + std::string{has_variable ? "; no shell expands directives, so "
-                                                             "give this on the command line"
-                                                           : ""});
+      auto problem = printable(error.what());
+      if (!place.line.empty() && contains(value, '$')) {
+        problem += "; no shell expands directives, so give this on the command line";
+      }
+      place.refuse(problem);
     }
   }
 }

@@ -59,7 +59,8 @@ Counts parse_gpus(std::string_view text) {
   Counts counts;
   for (auto entry : split(text, ",")) {
     skip(entry, "gpu:");
-    if (!add_entry(counts, "gpu:" + std::string{entry})) {
+    if (!is_number(trim(split(entry, ":").back())) ||
+        !add_entry(counts, "gpu:" + std::string{entry})) {
       fail_expecting("a number of GPUs, such as 2 or a100:2", text);
     }
   }

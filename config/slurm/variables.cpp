@@ -1,7 +1,5 @@
 #include "config/slurm/variables.hpp"
 
-#include <algorithm>
-
 #include "config/scan.hpp"
 #include "config/slurm/resource_values.hpp"
 #include "protocol/records/labels.hpp"
@@ -53,8 +51,10 @@ Value cpus_per_task(const Request& request) {
 }
 
 Value dependency(const Request& request) {
-  const auto& dependencies = request.spec.policies.dependencies;
-  return dependencies.terms.empty() ? std::nullopt : Value{to_text(dependencies)};
+  // Linux starts no program that has a variable of 128 KiB.
+  constexpr size_t longest = size_t{64} << 10;
+  const auto text = to_text(request.spec.policies.dependencies);
+  return text.empty() || text.size() > longest ? std::nullopt : Value{text};
 }
 
 Value overcommit(const Request& request) {
@@ -104,12 +104,6 @@ void describe_request(Request& request) {
   for (const auto& variable : derived) {
     if (auto value = variable.value(request)) set(request.spec, variable.name, std::move(*value));
   }
-}
-
-bool describes_request(std::string_view name) {
-  const auto is_named = [&](const auto& variable) { return variable.name == name; };
-  return std::any_of(std::begin(echoes), std::end(echoes), is_named) ||
-         std::any_of(std::begin(derived), std::end(derived), is_named);
 }
 
 }  // namespace troupe::config::slurm

@@ -13,7 +13,4 @@ void echo_options(const Matches& matches, JobSpec& spec);
 /// Sets the variables that follow from the settled request, in whichever dialect it was made.
 void describe_request(Request& request);
 
-/// Whether `name` is one of either kind.
-bool describes_request(std::string_view name);
-
 }  // namespace troupe::config::slurm

@@ -1,0 +1,153 @@
+#include "tests/support/property.hpp"
+
+#include <set>
+
+#include "config/host_list.hpp"
+#include "config/job/array_text.hpp"
+#include "config/job/layout.hpp"
+#include "config/slurm/sbatch_options.hpp"
+#include "submitting.hpp"
+
+namespace troupe::test {
+namespace {
+
+using std::to_string;
+
+/// From `least` to `most`, however early in the run.
+int pick(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
+
+template <class List>
+auto one_of(const List& list) {
+  return list[pick(0, static_cast<int>(list.size()) - 1)];
+}
+
+std::string random_directive() {
+  static const Words scraps{"1",
+                            "2",
+                            "0",
+                            "1000000",
+                            "G",
+                            "P",
+                            "gpu",
+                            "now",
+                            "after",
+                            "n",
+                            " ",
+                            " ",
+                            "=",
+                            "-",
+                            "--",
+                            ":",
+                            ",",
+                            "%",
+                            "@",
+                            "+",
+                            "?",
+                            "[",
+                            "]",
+                            "(",
+                            "|",
+                            "&",
+                            ".",
+                            "\x1b",
+                            "'",
+                            "\"",
+                            "\\",
+                            "#",
+                            "/",
+                            "–",
+                            "“",
+                            "”",
+                            "$",
+                            "\xe2",
+                            "N",
+                            "\r",
+                            "999",
+                            "\u00a0",
+                            "99999999999999999999"};
+  std::string line;
+  for (int options = pick(1, 3); options > 0; --options) {
+    line += " --" + std::string{one_of(config::slurm::sbatch_options()).name} + '=';
+    for (int count = pick(1, 4); count > 0; --count) line += one_of(scraps);
+  }
+  return line;
+}
+
+BOOST_AUTO_TEST_SUITE(properties)
+
+BOOST_AUTO_TEST_CASE(an_array_holds_just_the_indices_written) {
+  check_property([] {
+    Words written;
+    std::set<uint32_t> expected;
+    for (int ranges = pick(1, 5); ranges > 0; --ranges) {
+      const int first = pick(0, 30);
+      const int last = first + pick(0, 12);
+      const int step = pick(1, 4);
+      written.push_back(to_string(first) + '-' + to_string(last) + ':' + to_string(step));
+      for (int index = first; index <= last; index += step) expected.insert(index);
+    }
+    const auto array = config::parse_array(join(written, ","));
+    RC_ASSERT(array.size() == expected.size());
+    JobId id = 0;
+    for (const auto index : expected) RC_ASSERT(array.index_of(0, ++id) == index);
+    for (const auto& range : array.ranges) RC_ASSERT(expected.contains(range.last));
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_compressed_host_list_expands_to_the_same_names) {
+  check_property([] {
+    Words names;
+    for (int runs = pick(0, 5); runs > 0; --runs) {
+      const auto stem = one_of(Words{"n", "n0", "", "r1n", "n99999999999"});
+      for (int number = pick(7, 11); number < 12; number += pick(1, 2)) {
+        names.push_back(stem + to_string(number));
+      }
+    }
+    RC_ASSERT(config::expand_host_list(config::compress_host_list(names)) == names);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_layout_books_just_what_was_asked) {
+  check_property([] {
+    const int tasks = pick(1, 20);
+    const int cpus = pick(1, 4);
+    const int gpus = pick(0, 9);
+    const int nodes = pick(0, tasks);
+    const auto demand =
+        sbatch("--mem-per-cpu=1 -n" + to_string(tasks) + " -c" + to_string(cpus) + " -G" +
+               to_string(gpus) + (nodes > 0 ? " -N" + to_string(nodes) : ""))
+            .spec.demand;
+    int64_t pieces = 0;
+    int64_t placed = 0;
+    for (const auto& chunk : demand.chunks) {
+      pieces += chunk.count;
+      placed += chunk.count * chunk.tasks_each;
+    }
+    const auto total = config::total_of(demand);
+    RC_ASSERT(placed == tasks);
+    RC_ASSERT(nodes == 0 || pieces == nodes);
+    RC_ASSERT(total.millicpus == tasks * cpus * millis_per_cpu);
+    RC_ASSERT(total.memory_bytes == tasks * cpus * mib);
+    RC_ASSERT(total.count_of(gpu) == gpus);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(any_directive_is_read_or_refused_at_its_line_in_printable_words) {
+  check_property(
+      [] {
+        const auto line = random_directive();
+        Words messages;
+        const auto refusal = refusal_of([&] { messages = sbatch(line + " #").warnings; });
+        if (!refusal.empty()) messages.push_back(refusal);
+        for (const auto& message : messages) {
+          RC_ASSERT(message.starts_with("job.sh:2: "));
+          RC_ASSERT(message == printable(message));
+        }
+      },
+      5000);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace troupe::test
