@@ -137,7 +137,6 @@ std::string shed_privileges(const Site& site, const Assignment& assignment,
   ::prctl(PR_SET_PDEATHSIG, 0);
   if (!write_all(result_pipe, {&executing, 1})) ::_exit(1);
   ::execvp(arguments.front(), arguments.data());
-  environ = nullptr;
   const bool is_script = !launch.payload->script.empty();
   throw_errno((is_script ? "cannot run the interpreter " : "cannot run ") + words.front());
 }

@@ -72,6 +72,7 @@ void run_undertaker(Site& site, const StepId& step, const Death& death) {
       OrphanSearch{site, step, claim, std::max(death.pid_held_until, status.written_at)};
   if (claim.cgroup) claim.cgroup->kill();
   auto survivors = kill_all(search);
+  ::unlink(site.spool.script_file(step).c_str());
   status.end(node_fault(JobState::lost, death.detail));
   see_off(site, file, status, claim.job, std::move(survivors), search);
   site.cgroups.unlock();

@@ -1,11 +1,23 @@
 #include "runtime/shepherd/system/credentials.hpp"
 
 #include <grp.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "runtime/posix/fd.hpp"
+#include <stdexcept>
+
+#include "protocol/records/text.hpp"
+#include "runtime/shepherd/system/descriptors.hpp"
+#include "runtime/shepherd/system/processes.hpp"
+#include "runtime/shepherd/system/words.hpp"
 
 namespace troupe::shepherd {
+namespace {
+
+/// Part of the C library. A static program cannot load the name service's modules itself.
+constexpr const char* getent = "/usr/bin/getent";
+
+}  // namespace
 
 bool must_become(const User& user) {
   const uid_t self = ::geteuid();
@@ -13,12 +25,29 @@ bool must_become(const User& user) {
 }
 
 Groups look_up_groups(const User& user) {
-  Groups groups(32);
-  auto count = static_cast<int>(groups.size());
-  while (::getgrouplist(user.name.c_str(), user.gid, groups.data(), &count) < 0) {
-    groups.resize(count);
+  auto pipe = Pipe::open();
+  const pid_t child = fork_to("getent", [&] {
+    ::dup2(pipe.write.get(), STDOUT_FILENO);
+    ::execl(getent, "getent", "--", "initgroups", user.name.c_str(), nullptr);
+    ::_exit(127);
+  });
+  pipe.write.reset();
+  std::string line;
+  pollfd readable{pipe.read.get(), POLLIN};
+  while (read_available(readable.fd, line)) poll_until({&readable, 1}, never);
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  if (status != 0 || !line.starts_with(user.name) || !line.ends_with('\n')) {
+    throw std::runtime_error{"cannot look up the groups of user " + user.name + " (" + getent +
+                             ": " + ending_text(status) + ')'};
   }
-  groups.resize(count);
+  // The line holds the name, and then the numbers of the supplementary groups.
+  line.pop_back();
+  Groups groups{user.gid};
+  for (const auto word : split(std::string_view{line}.substr(user.name.size()), ' ')) {
+    const auto group = parse_number<gid_t>(word);
+    if (group && group != user.gid) groups.push_back(*group);
+  }
   return groups;
 }
 

@@ -14,7 +14,7 @@ using Groups = std::vector<gid_t>;
 /// Whether this process has to change its identity to act for `user`.
 bool must_become(const User& user);
 
-/// Asks the name service, which may be slow or hang.
+/// Asks the name service, which may be slow or hang. Throws.
 Groups look_up_groups(const User& user);
 
 /// Takes on the user's groups, gid and uid for good. Unknown groups are looked up. Throws.
