@@ -3,6 +3,10 @@
 
 A pass is remembered under a hash of all that could change it: the tool, its configuration, the
 flags, the source and its headers. The checkout's own path is left out, so clones share the cache.
+
+Most of clang-tidy's time goes on library headers, so neighbouring sources are checked joined into
+one. If that finds anything, be it only that their private names clash, each half is checked again.
+Findings are reported only for single sources.
 """
 
 import argparse
@@ -10,16 +14,20 @@ import functools
 import hashlib
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "troupe" / "tidy"
 CACHE_SECONDS = 30 * 24 * 3600
+BATCH_SIZE = 8
 TIDY = Path(shutil.which("clang-tidy") or sys.exit("clang-tidy is not installed")).resolve()
 
 real_path = functools.cache(os.path.realpath)
@@ -48,15 +56,46 @@ def verdict_file(entry, inputs, build):
     return CACHE / hashlib.sha256("\n".join(portable).encode()).hexdigest()
 
 
-def check(source, verdict, build):
+def flags_of(entry):
+    words = shlex.split(entry["command"])
+    return tuple(words[1:words.index("-o")])
+
+
+def batches_of(sources, entries):
+    """Sources of one folder that share their flags, in even batches, as (sources, flags)."""
+    groups = defaultdict(list)
+    for source in sorted(sources):
+        groups[os.path.dirname(source), flags_of(entries[source])].append(source)
+    for (folder, flags), group in groups.items():
+        count = -(-len(group) // BATCH_SIZE)
+        yield from ((group[i::count], [*flags, "-iquote", folder]) for i in range(count))
+
+
+def run_tidy(sources, flags):
+    with tempfile.NamedTemporaryFile(suffix=".cpp") as joined:
+        # Pasted rather than included, since some checks look only at the main file.
+        joined.write(b"\n".join(Path(source).read_bytes() for source in sources))
+        joined.flush()
+        file = joined.name if len(sources) > 1 else sources[0]
+        return subprocess.run(
+            [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", file, "--", *flags],
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
+            check=False)
+
+
+def check(sources, flags, verdicts):
     started = time.monotonic()
-    run = subprocess.run([TIDY, "-p", build, "--quiet", source], stdout=subprocess.PIPE,
-                         stderr=subprocess.STDOUT, text=True, errors="replace", check=False)
+    run = run_tidy(sources, flags)
     passed = run.returncode == 0
-    heading = f"{os.path.relpath(source, ROOT)} ({time.monotonic() - started:.0f} s)\n"
-    print(heading + ("" if passed else run.stdout), end="", flush=True)
-    if passed and verdict:
-        verdict.touch()
+    if not passed and len(sources) > 1:
+        half = len(sources) // 2
+        return all([check(part, flags, verdicts) for part in (sources[:half], sources[half:])])
+    names = " ".join([os.path.relpath(sources[0], ROOT), *map(os.path.basename, sources[1:])])
+    findings = "" if passed else run.stdout
+    print(f"{names} ({time.monotonic() - started:.0f} s)\n{findings}", end="", flush=True)
+    for source in sources:
+        if passed and verdicts[source]:
+            verdicts[source].touch()
     return passed
 
 
@@ -91,9 +130,10 @@ def main():
     print(f"clang-tidy: {len(due)} to check, {known} unchanged since they passed", flush=True)
 
     # Those with the most headers take longest; starting with them keeps all cores busy to the end.
-    order = sorted(due, key=lambda source: -len(inputs.get(source, ())))
+    batches = sorted(batches_of(due, entries),
+                     key=lambda batch: -max(len(inputs.get(source, ())) for source in batch[0]))
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        passes = list(pool.map(lambda source: check(source, due[source], arguments.build), order))
+        passes = list(pool.map(lambda batch: check(*batch, due), batches))
     forget_unused_verdicts()
 
     unbuilt = [file for file in arguments.files if file.endswith(".cpp") and file not in entries]
