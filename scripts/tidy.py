@@ -27,7 +27,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "troupe" / "tidy"
 CACHE_SECONDS = 30 * 24 * 3600
-BATCH_SIZE = 8
+BATCH_SIZE = 12
 TIDY = Path(shutil.which("clang-tidy") or sys.exit("clang-tidy is not installed")).resolve()
 
 real_path = functools.cache(os.path.realpath)
