@@ -1,0 +1,109 @@
+#include <sched.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <boost/test/unit_test.hpp>
+#include <csignal>
+#include <future>
+
+#include "runtime/host/launcher_process.hpp"
+#include "runtime/host/machine.hpp"
+#include "tests/support/eventually.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace troupe::test {
+namespace {
+
+using namespace std::literals;
+
+struct Daemon {
+  void start() {
+    launcher.emplace(
+        settings, [this](const launcher::Notice&) { ++notices; },
+        [this](std::string cause) { exit.set_value(std::move(cause)); });
+  }
+
+  std::string cause_of_exit() {
+    BOOST_REQUIRE((cause.wait_for(60s) == std::future_status::ready));
+    return cause.get();
+  }
+
+  Scratch scratch;
+  LauncherSettings settings{TROUPE_BIN_DIR "/troupe-shepherd", scratch.path(), scratch / "spool",
+                            "n1"};
+  std::atomic<int> notices = 0;
+  std::promise<std::string> exit;
+  std::future<std::string> cause = exit.get_future();
+  std::optional<LauncherProcess> launcher;
+};
+
+BOOST_FIXTURE_TEST_SUITE(launcher_process, Daemon)
+
+BOOST_AUTO_TEST_CASE(a_failed_start_names_its_cause) {
+  const auto says = [](const std::string& text) {
+    return [text](const std::exception& error) { return error.what() == text; };
+  };
+  settings.program = "/no/shepherd";
+  BOOST_CHECK_EXCEPTION(start(), std::exception,
+                        says("cannot start /no/shepherd: No such file or directory"));
+  settings.spool = "/dev/null/spool";
+  BOOST_CHECK_EXCEPTION(start(), std::exception,
+                        says("cannot create /dev/null/spool: Not a directory"));
+}
+
+BOOST_AUTO_TEST_CASE(a_killed_launcher_is_reported_with_its_signal) {
+  start();
+  ::kill(launcher->pid(), SIGKILL);
+  BOOST_TEST(cause_of_exit() == "the launcher was killed by SIGKILL");
+  launcher->send(launcher::TakeSurvey{});
+}
+
+BOOST_AUTO_TEST_CASE(a_spool_of_a_newer_version_is_refused_and_left_alone) {
+  std::filesystem::create_directories(scratch / "spool/steps");
+  const uint32_t newer = 2;
+  const auto content = std::string{reinterpret_cast<const char*>(&newer), 4} + "of unknown shape";
+  const std::string file = scratch.write("spool/steps/1.1.0", content);
+  start();
+  BOOST_TEST(cause_of_exit() == "the launcher exited with status 1: " + file +
+                                    " was written by a newer version of Troupe; run that version");
+  BOOST_TEST(scratch.read("spool/steps/1.1.0") == content);
+}
+
+BOOST_AUTO_TEST_CASE(sending_does_not_wait_for_a_stopped_launcher) {
+  constexpr int commands = 20'000;
+  start();
+  ::kill(launcher->pid(), SIGSTOP);
+  for (int i = 0; i < commands; ++i) launcher->send(launcher::Inspect{});
+  ::kill(launcher->pid(), SIGCONT);
+  BOOST_TEST(eventually([&] { return notices == commands; }));
+}
+
+BOOST_AUTO_TEST_CASE(destruction_reaps_even_a_stopped_launcher_in_silence) {
+  start();
+  const int pid = launcher->pid();
+  ::kill(pid, SIGSTOP);
+  launcher.reset();
+  BOOST_TEST(::kill(pid, 0) == -1);
+  BOOST_TEST((cause.wait_for(0s) == std::future_status::timeout));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(the_machine_is_measured_as_this_process_may_use_it) {
+  cpu_set_t allowed;
+  BOOST_REQUIRE(::sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+  const auto facts = measure_machine();
+  BOOST_TEST(facts.capacity.millicpus == CPU_COUNT(&allowed) * millis_per_cpu);
+  BOOST_TEST(facts.capacity.memory_bytes > 0);
+  BOOST_TEST(facts.capacity.memory_bytes <= ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  BOOST_TEST((!facts.name.empty() && facts.name.find('.') == std::string::npos));
+
+  cpu_set_t one{};
+  CPU_SET(::sched_getcpu(), &one);
+  BOOST_REQUIRE(::sched_setaffinity(0, sizeof one, &one) == 0);
+  BOOST_TEST(measure_machine().capacity.millicpus == millis_per_cpu);
+  ::sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+}  // namespace
+}  // namespace troupe::test
