@@ -1,1 +1,4 @@
-troupe_library(troupe_actors . troupe_interfaces)
+# CAF is slow to compile, so state machines and policy are a library that cannot include it.
+set(with_caf "/actors/core/[^/]*$|_actor\\.cpp$")
+troupe_library(troupe_machines . troupe_records EXCEPT "${with_caf}")
+troupe_library(troupe_actors . troupe_machines troupe_interfaces ONLY "${with_caf}")

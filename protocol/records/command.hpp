@@ -39,6 +39,10 @@ struct Update {
   std::optional<int64_t> memory_bytes_per_node;
   TROUPE_RECORD(Update, name, priority, time_limit, begin, dependencies, max_running, retries,
                 millicpus_per_task, memory_bytes_per_node)
+
+  bool is_empty() const {
+    return std::apply([](const auto&... field) { return (!field && ...); }, fields());
+  }
 };
 
 struct Signal {
@@ -48,5 +52,8 @@ struct Signal {
 };
 
 using Any = std::variant<Cancel, Hold, Release, Requeue, Update, Signal>;
+
+/// The spec's part of an update.
+void apply(const Update& changes, JobSpec& spec);
 
 }  // namespace troupe::command

@@ -20,6 +20,7 @@ std::string text_of(const Held& held) { return "held by " + held.by; }
 std::string text_of(const Released& released) { return "released by " + released.by; }
 std::string text_of(const BeginReached&) { return "its time to begin has come"; }
 std::string text_of(const StopRequested& stop) { return "stopping: " + stop.request.detail; }
+std::string text_of(const SingledOut&) { return "singled out from its array"; }
 std::string text_of(const Reopened&) { return "an element was queued again"; }
 
 std::string text_of(const Updated& updated) {

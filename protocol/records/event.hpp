@@ -90,6 +90,11 @@ struct ElementsDetached {
   TROUPE_RECORD(ElementsDetached, elements, started)
 };
 
+/// An element's first event, if a command reaches it before it starts.
+struct SingledOut {
+  TROUPE_RECORD(SingledOut)
+};
+
 /// The twins that these elements waited for have succeeded.
 struct ElementsUnblocked {
   RangeSet elements;
@@ -107,9 +112,10 @@ struct Reopened {
   TROUPE_RECORD(Reopened)
 };
 
-using Any = std::variant<Submitted, Held, Released, Updated, DependenciesMet, BeginReached, Placed,
-                         StageEntered, Started, Signalled, StopRequested, AttemptEnded, Requeued,
-                         Ended, ElementsDetached, ElementsUnblocked, ElementsWithdrawn, Reopened>;
+using Any =
+    std::variant<Submitted, Held, Released, Updated, DependenciesMet, BeginReached, Placed,
+                 StageEntered, Started, Signalled, StopRequested, AttemptEnded, Requeued, Ended,
+                 ElementsDetached, ElementsUnblocked, ElementsWithdrawn, Reopened, SingledOut>;
 
 }  // namespace troupe::event
 

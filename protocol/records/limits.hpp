@@ -23,6 +23,8 @@ inline constexpr size_t dependencies = 10'000;
 inline constexpr uint32_t retries = 100;
 /// How often a job is run again because of its nodes' faults.
 inline constexpr uint32_t requeues = 10;
+/// Of one job, for whatever reason.
+inline constexpr uint32_t attempts = 1000;
 /// Of any duration, so that sums of times cannot overflow.
 inline constexpr Duration longest_duration = std::chrono::days{36'500};
 inline constexpr size_t unfinished_jobs = 2'000'000;

@@ -1,8 +1,10 @@
-# troupe_library(NAME FOLDER DEPENDENCY...): the sources under FOLDER, but for a main.cpp.
+# troupe_library(NAME FOLDER DEPENDENCY... [ONLY REGEX] [EXCEPT REGEX]): the sources under FOLDER,
+# but for a main.cpp.
 #
 # The source root is on no include path. Each library offers a link to its own folder instead, so
 # including a header of a library that is not a dependency fails to compile.
 function(troupe_library name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "ONLY;EXCEPT" "")
   get_filename_component(folder "${folder}" ABSOLUTE)
   file(RELATIVE_PATH include_as "${PROJECT_SOURCE_DIR}" "${folder}")
   set(root "${PROJECT_BINARY_DIR}/include/${name}")
@@ -12,6 +14,12 @@ function(troupe_library name folder)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(arg_ONLY)
+    list(FILTER sources INCLUDE REGEX "${arg_ONLY}")
+  endif()
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "${arg_EXCEPT}")
+  endif()
   if(sources)
     add_library(${name} STATIC ${sources})
     set(scope PUBLIC)
@@ -20,7 +28,7 @@ function(troupe_library name folder)
     set(scope INTERFACE)
   endif()
   target_include_directories(${name} ${scope} "${root}")
-  target_link_libraries(${name} ${scope} ${ARGN})
+  target_link_libraries(${name} ${scope} ${arg_UNPARSED_ARGUMENTS})
 endfunction()
 
 # troupe_program(NAME MAIN DEPENDENCY...): a program in bin/.

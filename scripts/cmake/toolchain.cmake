@@ -27,3 +27,7 @@ find_program(MOLD mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
+
+# Headers and templates take most of the compiler's time, so a library's sources share a few runs.
+option(CMAKE_UNITY_BUILD "Compile a library's sources together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)

@@ -18,6 +18,8 @@ struct Reply::State {
 
 Reply::Reply(Deliver deliver) : state_{std::make_shared<State>(std::move(deliver))} {}
 
+bool Reply::is_given() const { return !state_ || state_->answered; }
+
 void Reply::operator()(const api::Response& response) const {
   if (state_ && !state_->answered.exchange(true)) state_->deliver(response);
 }

@@ -18,6 +18,7 @@ class Reply {
 
   /// Only the first answer counts.
   void operator()(const api::Response& response) const;
+  bool is_given() const;
 
  private:
   struct State;

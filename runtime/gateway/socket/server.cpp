@@ -32,10 +32,12 @@ constexpr std::chrono::milliseconds accept_pause{100};
 /// Beyond this many of a user's refused connections, further ones get no time to read the reason.
 constexpr size_t lingering_refusals = 64;
 
+}  // namespace
+
 /// A connection, and the waits that are pending for it.
-struct Client {
-  Client(asio::io_context& context, uint64_t id, Fd accepted, UserLoad& load,
-         const SocketLimits& limits, Connection::OnRequest on_request)
+struct SocketClient {
+  SocketClient(asio::io_context& context, uint64_t id, Fd accepted, UserLoad& load,
+               const SocketLimits& limits, Connection::OnRequest on_request)
       : socket{context, accepted.get()},
         timer{context},
         connection{id, accepted.release(), load, limits, std::move(on_request)} {}
@@ -47,8 +49,6 @@ struct Client {
   bool writing = false;
   bool timing = false;
 };
-
-}  // namespace
 
 class SocketServer::Loop {
  public:
@@ -154,15 +154,15 @@ class SocketServer::Loop {
       return;
     }
     if (connection.awaits_input() && !std::exchange(client.reading, true)) {
-      client.socket.async_wait(Descriptor::wait_read, Resume{this, id, &Client::reading});
+      client.socket.async_wait(Descriptor::wait_read, Resume{this, id, &SocketClient::reading});
     }
     if (connection.awaits_room() && !std::exchange(client.writing, true)) {
-      client.socket.async_wait(Descriptor::wait_write, Resume{this, id, &Client::writing});
+      client.socket.async_wait(Descriptor::wait_write, Resume{this, id, &SocketClient::writing});
     }
     const auto deadline = connection.deadline();
     if (deadline && (!std::exchange(client.timing, true) || *deadline < client.timer.expiry())) {
       client.timer.expires_at(*deadline);
-      client.timer.async_wait(Resume{this, id, &Client::timing});
+      client.timer.async_wait(Resume{this, id, &SocketClient::timing});
     }
   }
 
@@ -170,13 +170,13 @@ class SocketServer::Loop {
   struct Resume {
     Loop* loop;
     uint64_t id;
-    bool Client::*wait;
+    bool SocketClient::*wait;
 
     void operator()(Status status) const {
       const auto found = loop->clients_.find(id);
       if (status == asio::error::operation_aborted || found == loop->clients_.end()) return;
       found->second.*wait = false;
-      loop->tend(id, wait == &Client::reading);
+      loop->tend(id, wait == &SocketClient::reading);
     }
   };
 
@@ -203,7 +203,7 @@ class SocketServer::Loop {
       [this] { asio::post(context_, [this] { deliver_answers(); }); });
   Peers peers_;
   std::unordered_map<uint32_t, UserLoad> loads_;
-  std::unordered_map<uint64_t, Client> clients_;
+  std::unordered_map<uint64_t, SocketClient> clients_;
   uint64_t last_id_ = 0;
   std::thread thread_;
 };

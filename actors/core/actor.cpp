@@ -1,0 +1,167 @@
+#include "actors/core/actor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <caf/actor_system.hpp>
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto alarm_type = caf::atom("deadline");
+constexpr std::string_view retry_deadline = "retry";
+constexpr size_t remembered_messages = 8;
+
+}  // namespace
+
+Actor::Actor(Birth birth)
+    : self_{*birth.self}, context_{*birth.context}, vitals_{std::move(birth.vitals)} {}
+
+Actor::~Actor() { vitals_->detach(); }
+
+void Actor::begin() {
+  try {
+    start();
+  } catch (const std::exception& error) {
+    fail(error.what());
+  }
+}
+
+// Exceptions are caught here rather than by CAF, which would end the actor at once: a supervisor
+// must first stop its children.
+caf::invoke_message_result Actor::consume(caf::mailbox_element& message) {
+  --vitals_->mailbox;
+  ++vitals_->processed;
+  try {
+    if (consume_system_message(message)) return caf::invoke_message_result::consumed;
+    if (!is_ending()) return self_.caf::scheduled_actor::consume(message);
+  } catch (const std::exception& error) {
+    fail(error.what());
+  }
+  if (message.mid.is_request() && !message.mid.is_answered()) {
+    caf::response_promise{self_.ctrl(), message}.deliver(
+        caf::make_error(caf::sec::request_receiver_down));
+  }
+  return caf::invoke_message_result::dropped;
+}
+
+bool Actor::consume_system_message(caf::mailbox_element& message) {
+  auto& content = message.content();
+  if (content.match_elements<caf::timeout_msg>()) {
+    fire_deadlines();
+  } else if (content.match_elements<caf::down_msg>()) {
+    on_down(content.get_as<caf::down_msg>(0));
+  } else if (content.match_elements<caf::exit_msg>()) {
+    end(caf::exit_reason::user_shutdown);
+  } else {
+    // CAF would end an actor that gets a stray error.
+    return !message.mid.is_response() && content.match_elements<caf::error>();
+  }
+  return true;
+}
+
+void Actor::note(std::string_view message_name) {
+  if (last_messages_.size() == remembered_messages) last_messages_.erase(last_messages_.begin());
+  last_messages_.push_back(message_name);
+}
+
+ActorDetail Actor::describe() const {
+  ActorDetail detail{.summary = vitals_->summary(),
+                     .answered = true,
+                     .last_failure = vitals_->last_failure().cause,
+                     .last_messages = {last_messages_.begin(), last_messages_.end()}};
+  detail.summary.status = status();
+  for (const auto& deadline : deadlines_) {
+    detail.deadlines.push_back({std::string{deadline.name},
+                                std::chrono::duration_cast<Duration>(deadline.due - steady_now())});
+  }
+  return detail;
+}
+
+void Actor::crash() { fail("crashed on request", true); }
+
+void Actor::finish() { end(caf::error{}); }
+
+void Actor::fail(std::string cause, bool is_drill) {
+  log(is_drill ? LogLevel::warning : LogLevel::error, "failed: " + cause);
+  vitals_->set_failure({std::move(cause), is_drill});
+  end(caf::sec::runtime_error);
+}
+
+void Actor::end(caf::error reason) {
+  if (is_ending()) return;
+  ending_ = std::move(reason);
+  deadlines_.clear();
+  enter("stopping");
+  wind_down();
+}
+
+void Actor::quit() { self_.quit(ending_.value_or(caf::error{})); }
+
+void Actor::enter(std::string_view state) {
+  if (state == state_) return;
+  state_ = state;
+  vitals_->set_state(state);
+  std::erase_if(deadlines_, [](const auto& armed) { return armed.outlives == Outlives::nothing; });
+}
+
+void Actor::arm(std::string_view name, Duration delay, Outlives outlives) {
+  disarm(name);
+  deadlines_.push_back({name, steady_now() + delay, outlives});
+  set_alarm();
+}
+
+void Actor::disarm(std::string_view name) {
+  std::erase_if(deadlines_, [&](const auto& armed) { return armed.name == name; });
+}
+
+// One CAF timeout serves all deadlines. Unlike a delayed message it dies with the actor, and it is
+// only ever moved forward: an alarm that finds nothing due costs less than moving it each time.
+void Actor::set_alarm() {
+  const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);
+  if (earliest == deadlines_.end() || earliest->due >= alarm_) return;
+  alarm_ = earliest->due;
+  self_.clock().set_ordinary_timeout(alarm_, &self_, alarm_type, 0);
+}
+
+void Actor::fire_deadlines() {
+  alarm_ = SteadyTime::max();
+  const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);
+  if (earliest == deadlines_.end() || earliest->due > steady_now()) return set_alarm();
+  const auto name = earliest->name;
+  deadlines_.erase(earliest);
+  set_alarm();
+  if (name != retry_deadline) return on_deadline(name);
+  for (const auto& action : std::exchange(to_retry_, {})) {
+    if (!is_ending()) action();
+  }
+}
+
+void Actor::retry_later(std::function<void()> action) {
+  if (to_retry_.empty()) arm(retry_deadline, backoff(10ms, retries_++, 1s), Outlives::state);
+  to_retry_.push_back(std::move(action));
+}
+
+void Actor::request(const caf::strong_actor_ptr& to, caf::message message, Duration wait,
+                    caf::behavior on_answer) {
+  const auto id = self_.new_request_id(caf::message_priority::normal);
+  self_.add_multiplexed_response_handler(id.response_id(), std::move(on_answer));
+  if (!to) {
+    return self_.eq_impl(id.response_id(), nullptr, self_.context(),
+                         caf::make_error(caf::sec::request_receiver_down));
+  }
+  to->enqueue(self_.ctrl(), id, std::move(message), self_.context());
+  self_.request_response_timeout(caf::duration{wait}, id);
+}
+
+void Actor::log(LogLevel level, std::string_view text) const {
+  context_.environment.log(level, path(), text);
+}
+
+Refusal Actor::restarting() {
+  return {RefusalKind::unavailable, "a part of the daemon is starting or restarting"};
+}
+
+}  // namespace troupe

@@ -1,0 +1,174 @@
+#include "actors/job/apply.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace troupe {
+namespace {
+
+using namespace event;
+
+struct Apply {
+  Job& job;
+  Instant at;
+
+  void enter(JobState state) const {
+    if (std::exchange(job.state, state) != state) job.since = at;
+  }
+  void wait_anew() const {
+    if (job.state == JobState::pending) job.since = at;
+  }
+  void await_dependencies(bool waits) const {
+    if (job.array) {
+      job.array->blocked = waits ? job.array->unstarted : RangeSet{};
+    } else {
+      job.awaits_dependencies = waits;
+    }
+  }
+  void remove_unstarted(const RangeSet& elements) const {
+    job.array->unstarted.remove(elements);
+    job.array->blocked.remove(elements);
+  }
+  Attempt& attempt() const { return job.attempts.back(); }
+
+  void operator()(const Submitted&) const {
+    const auto& policies = job.spec.policies;
+    job.submitted_at = job.since = at;
+    job.held = policies.hold;
+    job.not_before = policies.begin;
+    if (job.spec.array) {
+      job.array = ArrayProgress{.unstarted{{{job.id + 1, job.id + 1 + job.spec.array->size()}}}};
+    }
+    await_dependencies(!policies.dependencies.terms.empty());
+  }
+
+  void operator()(const Held&) const {
+    job.held = true;
+    wait_anew();
+  }
+
+  void operator()(const Released&) const {
+    job.held = false;
+    wait_anew();
+  }
+
+  void operator()(const Updated& updated) const {
+    const auto& changes = updated.changes;
+    command::apply(changes, job.spec);
+    if (changes.begin) job.not_before = changes.begin;
+    if (changes.dependencies) await_dependencies(!changes.dependencies->terms.empty());
+    if (changes.begin || changes.dependencies) wait_anew();
+  }
+
+  void operator()(const DependenciesMet& met) const {
+    await_dependencies(false);
+    job.not_before = std::max(job.not_before, met.not_before);
+    wait_anew();
+  }
+
+  void operator()(const BeginReached&) const {
+    job.not_before.reset();
+    wait_anew();
+  }
+
+  void operator()(const Placed& placed) const {
+    const auto queued_at = job.attempts.empty() ? job.submitted_at : job.since;
+    job.attempts.push_back({.number = static_cast<uint32_t>(job.attempts.size() + 1),
+                            .cluster = placed.cluster,
+                            .shares = placed.shares,
+                            .stages = {{Stage::queued, queued_at}, {Stage::dispatch, at}}});
+    enter(JobState::starting);
+  }
+
+  void operator()(const StageEntered& entered) const {
+    attempt().stages.push_back({entered.stage, at});
+  }
+
+  void operator()(const Started& started) const {
+    attempt().steps.push_back(started.step);
+    // A stop may have overtaken the news of the start.
+    auto& stages = attempt().stages;
+    stages.insert(std::ranges::find(stages, Stage::killing, &StageStart::stage),
+                  {Stage::running, std::min(at, attempt().began(Stage::killing).value_or(at))});
+    if (!job.stop) enter(JobState::running);
+  }
+
+  void operator()(const Signalled&) const {}
+  void operator()(const SingledOut&) const {}
+
+  void operator()(const StopRequested& stop) const {
+    if (!job.stop && job.live_attempt() != nullptr)
+      attempt().stages.push_back({Stage::killing, at});
+    job.stop = stop.request;
+    enter(JobState::stopping);
+  }
+
+  void operator()(const AttemptEnded& ended) const {
+    attempt().ended_at = at;
+    attempt().outcome = ended.outcome;
+    attempt().usage = ended.usage;
+  }
+
+  void operator()(const Requeued& requeued) const {
+    if (requeued.cause == RequeueCause::user) {
+      job.retries_used = job.requeues_used = 0;
+    } else if (requeued.cause == RequeueCause::retry) {
+      ++job.retries_used;
+    } else if (attempt().outcome->state == JobState::lost) {
+      ++job.requeues_used;
+    }
+    job.stop.reset();
+    job.outcome.reset();
+    job.not_before = std::max(job.not_before, requeued.not_before);
+    if (job.array) {
+      job.array->unstarted.add(std::exchange(job.array->withdrawn, {}));
+      await_dependencies(!job.spec.policies.dependencies.terms.empty());
+    }
+    const bool has_started = job.array && job.array->unstarted.size() < job.spec.array->size();
+    enter(has_started ? JobState::running : JobState::pending);
+  }
+
+  void operator()(const Ended& ended) const {
+    job.outcome = ended.outcome;
+    job.stop.reset();
+    job.held = false;
+    enter(ended.outcome.state);
+  }
+
+  void operator()(const ElementsDetached& detached) const {
+    remove_unstarted(detached.elements);
+    job.array->withdrawn.remove(detached.elements);
+    if (detached.started) enter(JobState::running);
+  }
+
+  void operator()(const ElementsUnblocked& unblocked) const {
+    job.array->blocked.remove(unblocked.elements);
+  }
+
+  void operator()(const ElementsWithdrawn& withdrawn) const {
+    remove_unstarted(withdrawn.elements);
+    job.array->withdrawn.add(withdrawn.elements);
+    job.array->withdrawal_detail = withdrawn.detail;
+  }
+
+  void operator()(const Reopened&) const {
+    job.outcome.reset();
+    enter(JobState::running);
+  }
+};
+
+/// An array's other offers still hold when some of its elements start or become ready.
+bool keeps_offers(const event::Any& what) {
+  const auto* detached = std::get_if<ElementsDetached>(&what);
+  return (detached != nullptr && detached->started) ||
+         std::holds_alternative<ElementsUnblocked>(what);
+}
+
+}  // namespace
+
+void apply(const JobEvent& event, Job& job) {
+  std::visit(Apply{job, event.at}, event.what);
+  if (!keeps_offers(event.what)) ++job.ticket;
+}
+
+}  // namespace troupe

@@ -1,0 +1,100 @@
+#include "actors/job/commands.hpp"
+
+#include "actors/job/attempt.hpp"
+#include "protocol/records/text.hpp"
+
+namespace troupe {
+namespace {
+
+struct Obey {
+  Turn& turn;
+  const std::string& by;
+  const Job& job = turn.job();
+
+  bool is_pending() const { return job.state == JobState::pending; }
+  bool is_being_cancelled() const {
+    return job.stop && job.stop->state == JobState::cancelled && !job.stop->then_requeue;
+  }
+  void remark(const std::string& fact) const {
+    turn.answer = api::Done{"job " + to_text(job.ref()) + ' ' + fact};
+  }
+  void refuse(const std::string& remedy) const {
+    turn.refuse(RefusalKind::wrong_state, "is " + std::string{name_of(job.state)} + "; " + remedy);
+  }
+
+  void operator()(const command::Cancel&) const {
+    const auto detail = "cancelled by " + by;
+    if (is_pending()) {
+      turn.record(event::Ended{{.state = JobState::cancelled, .detail = detail}});
+    } else if (!is_being_cancelled()) {
+      attempt::stop(turn, {JobState::cancelled, detail});
+    }
+  }
+
+  void operator()(const command::Hold&) const {
+    if (!is_pending()) return refuse("only a pending job can be held (see `requeue --hold`)");
+    if (!job.held) turn.record(event::Held{by});
+  }
+
+  void operator()(const command::Release&) const {
+    job.held ? turn.record(event::Released{by}) : remark("is not held");
+  }
+
+  void operator()(const command::Requeue& requeue) const {
+    if (is_being_cancelled()) return refuse("it can be requeued once it has ended");
+    if (job.attempts.size() >= limits::attempts) {
+      return turn.refuse(
+          RefusalKind::over_limit,
+          "has had " + counted(limits::attempts, "attempt") + ", which is the limit");
+    }
+    if (is_pending()) {
+      if (!requeue.hold) remark("is pending already");
+    } else if (job.outcome) {
+      turn.record(event::Requeued{event::RequeueCause::user});
+    } else if (!job.stop || !job.stop->then_requeue) {
+      attempt::stop(turn, {JobState::cancelled, "requeued by " + by, true});
+    }
+    if (requeue.hold && !job.held) turn.record(event::Held{by});
+  }
+
+  void operator()(const command::Update& changes) const {
+    if (changes.max_running) return turn.refuse(RefusalKind::invalid, "is not an array");
+    if (!is_pending() && (changes.priority || changes.begin || changes.dependencies ||
+                          changes.millicpus_per_task || changes.memory_bytes_per_node)) {
+      return refuse("only its name, time limit and retries can still change");
+    }
+    turn.record(event::Updated{by, changes});
+    if (changes.dependencies) turn.machine.terms.clear();
+    if (changes.time_limit && job.state == JobState::running) {
+      attempt::send(turn, NewLimit{job.spec.policies.time_limit});
+    }
+  }
+
+  void operator()(const command::Signal& signal) const {
+    if (job.live_attempt() == nullptr || job.live_attempt()->steps.empty()) {
+      return refuse("it has no process to signal");
+    }
+    turn.record(event::Signalled{by, signal.signal});
+    attempt::send(turn, signal);
+  }
+};
+
+}  // namespace
+
+bool answer_if_ended(Turn& turn, const command::Any& command) {
+  const auto& job = turn.job();
+  if (!job.outcome || std::holds_alternative<command::Requeue>(command)) return false;
+  const auto fact = "has already ended (" + std::string{name_of(job.state)} + ')';
+  if (std::holds_alternative<command::Cancel>(command)) {
+    turn.answer = api::Done{"job " + to_text(job.ref()) + ' ' + fact};
+  } else {
+    turn.refuse(RefusalKind::wrong_state, fact);
+  }
+  return true;
+}
+
+void on_command(Turn& turn, const input::Command& command) {
+  if (!answer_if_ended(turn, command.what)) std::visit(Obey{turn, command.by}, command.what);
+}
+
+}  // namespace troupe

@@ -1,0 +1,83 @@
+#include "actors/job/explain.hpp"
+
+#include "actors/job/attempt.hpp"
+#include "protocol/records/text.hpp"
+
+namespace troupe {
+namespace {
+
+std::string in_brief(Dependencies dependencies) {
+  constexpr size_t shown = 8;
+  if (dependencies.terms.size() <= shown) return to_text(dependencies);
+  const auto more = dependencies.terms.size() - shown;
+  dependencies.terms.resize(shown);
+  return to_text(dependencies) + " and " + std::to_string(more) + " more";
+}
+
+Wait before_start(const Job& job, const Dependencies& outstanding) {
+  Wait wait{.since = job.since};
+  if (job.held) {
+    wait.reason = WaitReason::held;
+    wait.detail = "it is held until `troupe release " + to_text(job.ref()) + '`';
+  } else if (job.awaits_dependencies || (job.array && job.array->blocked == job.array->unstarted)) {
+    wait.reason = WaitReason::dependency;
+    wait.detail = "it waits for " + in_brief(outstanding);
+  } else if (job.not_before) {
+    wait.reason = WaitReason::begin_time;
+    wait.detail = "it may not start before " + to_text(*job.not_before);
+    if (!job.attempts.empty()) {
+      wait.detail += "; its last attempt ended: " + job.attempts.back().outcome->detail;
+    }
+    wait.deadline = wait.expected_start = job.not_before;
+  } else {
+    wait.reason = WaitReason::priority;
+    wait.detail = "it is next in line for the scheduler's attention";
+  }
+  return wait;
+}
+
+Wait on_nodes(const Job& job, const Timeouts& timeouts, Instant now) {
+  const auto& [stage, since] = job.live_attempt()->stages.back();
+  const auto& node = job.live_attempt()->shares.front().node;
+  Wait wait{.since = since};
+  if (const auto allowed = attempt::allowance(job, timeouts)) {
+    // An overdue order is repeated, with a new allowance.
+    wait.deadline = since + *allowed * (std::max(now - since, Duration{}) / *allowed + 1);
+  }
+  if (job.stop) {
+    wait.reason = WaitReason::killing;
+    wait.detail = job.stop->detail + "; its processes on " + node +
+                  " get SIGTERM, and SIGKILL after " + to_text(timeouts.kill);
+    if (now < since + timeouts.kill) wait.deadline = since + timeouts.kill;
+  } else if (stage == Stage::dispatch) {
+    wait.reason = WaitReason::dispatch;
+    wait.detail = "node " + node + " has yet to accept it; past the deadline it is placed anew";
+  } else if (stage == Stage::launch) {
+    wait.reason = WaitReason::launch;
+    wait.detail = "node " + node +
+                  " is entering its folder, opening its files and starting its program; past the "
+                  "deadline the node is asked again";
+  } else {
+    wait.detail = "it is running on " + node;
+    if (const auto limit = job.spec.policies.time_limit) wait.deadline = since + *limit;
+  }
+  return wait;
+}
+
+}  // namespace
+
+Wait explain(const Job& job, const Dependencies& outstanding, const Timeouts& timeouts,
+             Instant now) {
+  if (job.outcome) return {.detail = job.outcome->detail, .since = job.since};
+  if (job.live_attempt() != nullptr) return on_nodes(job, timeouts, now);
+  if (job.stop) {
+    return {WaitReason::killing, job.stop->detail + "; its elements are being stopped", job.since,
+            job.since + timeouts.kill};
+  }
+  if (job.array && job.array->unstarted.empty()) {
+    return {.detail = "it waits for its elements to end", .since = job.since};
+  }
+  return before_start(job, outstanding);
+}
+
+}  // namespace troupe

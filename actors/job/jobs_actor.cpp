@@ -1,0 +1,190 @@
+#include "actors/job/jobs_actor.hpp"
+
+#include <utility>
+
+#include "actors/core/spawn.hpp"
+#include "actors/job/job_actor.hpp"
+#include "actors/job/watchlist.hpp"
+#include "protocol/interfaces/catalogue.hpp"
+#include "protocol/records/text.hpp"
+
+namespace troupe {
+namespace {
+
+using Origin = JobSeed::Origin;
+
+class JobsActor : public Supervisor {
+ public:
+  using Handle = JobsHandle;
+
+  explicit JobsActor(Birth birth)
+      : Supervisor{std::move(birth), {.excess = RestartPolicy::Excess::condemn, .intensity = 5}} {}
+
+  void on(NewJob& submission, const Answer<NewJob::Answer>& answer) {
+    if (!is_loaded()) return answer(not_loaded_);
+    if (child_count() >= limits::unfinished_jobs) {
+      return answer(Refusal{RefusalKind::over_limit, "the cluster holds its limit of " +
+                                                         counted(child_count(), "unfinished job")});
+    }
+    const auto id = next_id_;
+    const auto& array = submission.request->spec.array;
+    next_id_ += 1 + (array ? array->size() : 0);
+    start_job(id, {Origin::submission});
+    relay(at::job(id), std::move(submission), answer);
+  }
+
+  void on(Act& act, const Answer<Act::Answer>& answer) {
+    is_loaded() ? pass_on(std::move(act), answer) : answer(not_loaded_);
+  }
+
+  void on(ActOnMany& act, const Answer<Act::Answer>& answer) {
+    if (!is_loaded()) return answer(not_loaded_);
+    if (!act.jobs) {
+      act.jobs.emplace();
+      for (const auto id : jobs_) act.jobs->add(id);
+    }
+    const auto round = std::make_shared<Round>(Round{std::move(act), answer});
+    continue_round(round);
+  }
+
+  void on(StartElements& elements) {
+    for (auto& record : elements.newborn) start_job(Origin::newborn, std::move(record));
+    for (const auto& run : elements.recorded.runs) {
+      for (auto id = run.begin; id < run.end; ++id) start_job(id, {});
+    }
+  }
+
+  void on(Watch& watch) {
+    if (!is_loaded() || jobs_.contains(watch.job.id)) {
+      watchlist_.add(watch.watcher, watch.job, watch.elements_too);
+    }
+  }
+
+  void on(JobNews& news) {
+    for (auto& watcher : watchlist_.take_audience(news)) {
+      tell(Address<WatcherHandle>{std::move(watcher)}, news);
+    }
+    if (!news.ref.index) return;
+    const auto array = news.ref.id;
+    if (!news.ended) {
+      unfinished_elements_.emplace(array, news.job);
+      start_job(array, {});
+    } else {
+      unfinished_elements_.erase({array, news.job});
+    }
+    tell(at::job(array), news);
+  }
+
+  void on(NodeReport& from_node) {
+    const auto attempt = from_node.report.step.attempt;
+    if (jobs_.contains(attempt.job)) return tell(at::job(attempt.job), std::move(from_node));
+    if (is_loaded()) tell(at::node(from_node.node), Order{attempt, order::Forget{}});
+  }
+
+  void on(Probe&, const Answer<Probe::Answer>& answer) const {
+    is_loaded() ? answer(api::Done{}) : answer(not_loaded_);
+  }
+
+ private:
+  /// A command on its way to many jobs, a window of them at a time.
+  struct Round {
+    ActOnMany act;
+    Answer<Act::Answer> answer;
+    Result<api::Done> result;
+    size_t under_way = 0;
+  };
+
+  bool is_loaded() const { return next_id_ != 0; }
+
+  void on_refusal(const Refusal& refusal) override { not_loaded_ = refusal; }
+
+  void start() override {
+    enter("loading");
+    load_after(0);
+  }
+
+  // No job starts before all are read: one that ran meanwhile could outdate a later page.
+  void load_after(JobId after) {
+    insist(at::store(), LoadUnfinished{after}, [this](LoadedJobs& page) {
+      if (!page.jobs.empty()) {
+        return load_after(pages_.emplace_back(std::move(page.jobs)).back().id);
+      }
+      next_id_ = page.next_id;
+      for (auto& records : std::exchange(pages_, {})) {
+        for (auto& record : std::exchange(records, {}))
+          start_job(Origin::stored, std::move(record));
+      }
+      enter("supervising");
+    });
+  }
+
+  void start_job(JobId id, JobSeed seed) {
+    if (jobs_.insert(id).second) adopt(job_actor(id, std::move(seed)));
+  }
+
+  void start_job(Origin origin, Job record) {
+    const auto id = record.id;
+    start_job(id, {origin, std::make_shared<Job>(std::move(record))});
+  }
+
+  void on_child_finished(const std::string& path) override {
+    const auto id = parse_number<JobId>(path.substr(path.rfind('/') + 1)).value();
+    jobs_.erase(id);
+    // An array may have finished just as one of its elements was requeued.
+    const auto element = unfinished_elements_.lower_bound({id, 0});
+    if (element != unfinished_elements_.end() && element->first == id) {
+      unfinished_elements_.erase(element);
+      start_job(id, {});
+    }
+  }
+
+  template <class Reply>
+  void pass_on(Act act, Reply answer) {
+    const auto id = act.job;
+    start_job(id, {Origin::revival});
+    relay(at::job(id), std::move(act), std::move(answer));
+  }
+
+  void continue_round(const std::shared_ptr<Round>& round) {
+    constexpr size_t window = 256;
+    auto& left = *round->act.jobs;
+    for (; !left.empty() && round->under_way < window; ++round->under_way) {
+      const auto id = left.runs.back().end - 1;
+      left.remove(id);
+      pass_on({id, {}, round->act.by, round->act.command}, [this, round](Result<api::Done> result) {
+        // Among many, it is no fault that the command does not apply to one.
+        const auto* refusal = std::get_if<Refusal>(&result);
+        if (round->act.is_single ||
+            (refusal != nullptr && refusal->kind != RefusalKind::wrong_state)) {
+          round->result = std::move(result);
+        }
+        --round->under_way;
+        continue_round(round);
+      });
+    }
+    if (round->under_way == 0) round->answer(round->result);
+  }
+
+  StatusFields status() const override {
+    auto fields = Supervisor::status();
+    fields["next_id"] = static_cast<int64_t>(next_id_);
+    fields["watched"] = static_cast<int64_t>(watchlist_.size());
+    return fields;
+  }
+
+  JobId next_id_ = 0;
+  Refusal not_loaded_ = restarting();
+  std::vector<std::vector<Job>> pages_;
+  std::set<JobId> jobs_;
+  std::set<std::pair<JobId, JobId>> unfinished_elements_;  ///< Each after its array.
+  Watchlist watchlist_;
+};
+
+}  // namespace
+
+ChildSpec jobs_actor() {
+  return {at::jobs().path, "supervisor",
+          [](Birth birth) { return spawn<JobsActor>(std::move(birth)); }};
+}
+
+}  // namespace troupe

@@ -1,0 +1,144 @@
+#include "actors/job/validate.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "protocol/records/codec.hpp"
+#include "protocol/records/text.hpp"
+
+namespace troupe {
+namespace {
+
+/// So that an amount times the most tasks still fits in 63 bits.
+constexpr int64_t most_of_a_resource = int64_t{1} << 42;
+constexpr int64_t most_memory = int64_t{1} << 60;
+
+/// Keeps the first fault that it is shown.
+struct Check {
+  std::optional<Refusal> fault;
+
+  void that(bool holds, std::string_view otherwise) {
+    if (!holds && !fault) fault = Refusal{RefusalKind::invalid, std::string{otherwise}};
+  }
+
+  void at_most(uint64_t count, uint64_t limit, std::string_view what) {
+    if (count <= limit || fault) return;
+    fault = Refusal{RefusalKind::over_limit, "the job has " + std::to_string(count) + ' ' +
+                                                 std::string{what} + ", and the limit is " +
+                                                 std::to_string(limit)};
+  }
+
+  void duration(std::optional<Duration> value) {
+    that(!value || (*value >= Duration::zero() && *value <= limits::longest_duration),
+         "a duration must be between 0 and 100 years");
+  }
+
+  void instant(std::optional<Instant> value) {
+    that(!value || std::chrono::abs(value->time_since_epoch()) <= limits::longest_duration * 10,
+         "a begin time must be within 1000 years of 1970");
+  }
+
+  void signal(int number) { that(number > 0 && number < NSIG, "there is no such signal"); }
+
+  void resources(const Resources& amount, uint64_t times) {
+    const auto in_range = [](int64_t value, int64_t most) { return value >= 0 && value <= most; };
+    that(in_range(amount.millicpus, most_of_a_resource) &&
+             in_range(amount.memory_bytes, most_memory / std::max<int64_t>(times, 1)) &&
+             std::ranges::all_of(
+                 amount.counted,
+                 [&](auto& item) { return in_range(item.second, most_of_a_resource); }),
+         "an amount of CPUs, memory or another resource is negative or beyond any machine");
+  }
+
+  void demand(const Demand& demand) {
+    uint64_t tasks = 0;
+    for (const auto& chunk : demand.chunks) {
+      that(chunk.count > 0 && chunk.tasks_each > 0 && chunk.each.millicpus > 0,
+           "each part of a job needs a task and some CPU");
+      at_most(tasks += uint64_t{chunk.count} * chunk.tasks_each, limits::tasks, "tasks");
+    }
+    that(tasks > 0, "the job has no tasks");
+    for (const auto& chunk : demand.chunks) resources(chunk.each, tasks);
+    resources(demand.per_node, 1);
+  }
+
+  void array(const ArraySpec& array) {
+    int64_t previous = -1;
+    for (const auto& [first, last, step] : array.ranges) {
+      that(first > previous && last >= first && step > 0 && (last - first) % step == 0 &&
+               last <= limits::array_index,
+           "an array's ranges must ascend without overlap");
+      previous = last;
+    }
+    that(previous >= 0 && array.max_running != 0U, "an array needs an element that may run");
+    if (!fault) at_most(array.size(), limits::array_elements, "array elements");
+  }
+
+  void dependencies(const std::vector<Dependency>& terms) {
+    at_most(terms.size(), limits::dependencies, "dependencies");
+    bool pairs = false;
+    bool delays = false;
+    for (const auto& term : terms) {
+      duration(term.delay);
+      pairs |= term.kind == DependencyKind::aftercorr;
+      delays |= term.delay > Duration::zero();
+    }
+    that(!pairs || !delays, "aftercorr cannot be combined with a delay after another job's start");
+  }
+
+  void policies(const Policies& policies) {
+    dependencies(policies.dependencies.terms);
+    instant(policies.begin);
+    duration(policies.time_limit);
+    duration(policies.retry_delay);
+    duration(policies.stop_after_disconnect);
+    that(policies.time_limit != Duration::zero(), "a time limit must be more than 0");
+    at_most(policies.retries, limits::retries, "retries");
+    if (!policies.warning) return;
+    signal(policies.warning->signal);
+    duration(policies.warning->before);
+  }
+};
+
+}  // namespace
+
+std::optional<Refusal> fault_in(const JobSpec& spec) {
+  Check check;
+  check.at_most(spec.name.size(), limits::name_bytes, "bytes in its name");
+  check.at_most(encode(spec).size(), limits::spec_bytes, "bytes in its description");
+  check.that(spec.executor == "process", "the only executor is 'process'");
+  check.that(spec.streams.folder.starts_with('/'), "the job's folder must be an absolute path");
+  check.demand(spec.demand);
+  check.policies(spec.policies);
+  if (spec.array) check.array(*spec.array);
+  return check.fault;
+}
+
+std::optional<Refusal> fault_in(const api::Submit& submission) {
+  const auto& payload = submission.payload;
+  Check check{fault_in(submission.spec)};
+  check.at_most(submission.key.size(), limits::key_bytes, "bytes in its key");
+  check.at_most(payload.script.size(), limits::script_bytes, "bytes in its script");
+  check.at_most(payload.environment.size(), limits::environment_bytes, "bytes in its environment");
+  check.that(payload.tasks.size() == 1, "a job runs one script or command");
+  for (const auto& task : payload.tasks) {
+    const auto words = join(task.command, " ");
+    check.at_most(words.size(), limits::command_bytes, "bytes in its command");
+    check.that(words.find('\0') == std::string::npos, "a command cannot hold a NUL byte");
+    check.that(!payload.script.empty() || !task.command.empty(), "the job has nothing to run");
+  }
+  return check.fault;
+}
+
+std::optional<Refusal> fault_in(const command::Any& command) {
+  Check check;
+  if (const auto* signal = std::get_if<command::Signal>(&command)) check.signal(signal->signal);
+  if (const auto* update = std::get_if<command::Update>(&command)) {
+    check.that(!update->is_empty(), "the update changes nothing");
+    check.resources(
+        {update->millicpus_per_task.value_or(0), update->memory_bytes_per_node.value_or(0)}, 1);
+  }
+  return check.fault;
+}
+
+}  // namespace troupe

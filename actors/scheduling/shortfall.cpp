@@ -1,0 +1,100 @@
+#include "actors/scheduling/shortfall.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "protocol/records/text.hpp"
+
+namespace troupe {
+namespace {
+
+/// One kind of resource.
+struct Dimension {
+  std::function<int64_t(const Resources&)> of;
+  std::function<std::string(int64_t)> text;
+};
+
+std::vector<Dimension> dimensions_of(const Resources& need) {
+  std::vector<Dimension> dimensions{
+      {&Resources::millicpus, cpus_text},
+      {&Resources::memory_bytes, [](int64_t bytes) { return size_text(bytes) + " of memory"; }}};
+  for (const auto& item : need.counted) {
+    const auto name = item.first;
+    dimensions.push_back({[name](const Resources& in) { return in.count_of(name); },
+                          [name](int64_t count) { return std::to_string(count) + ' ' + name; }});
+  }
+  return dimensions;
+}
+
+std::string to_text(const Constraint& constraint) {
+  const auto values = join(constraint.values, " or ");
+  if (constraint.attribute == "name")
+    return (constraint.negated ? "other than " : "named ") + values;
+  return (constraint.negated ? "without the " : "with the ") + constraint.attribute + ' ' + values;
+}
+
+struct Diagnosis {
+  const Demand& demand;
+  std::span<const Room> rooms;
+  std::string have;  ///< How to end "the most that a node has".
+
+  /// Narrows `left` to the rooms that could take one piece, or says what rules the last of them
+  /// out.
+  std::optional<std::string> sift(const Chunk& chunk, std::vector<Room>& left) const {
+    for (const auto& constraint : chunk.constraints) {
+      std::erase_if(
+          left, [&](auto& room) { return !satisfies(room.node->status.record.facts, constraint); });
+      if (left.empty()) return "it needs a node " + to_text(constraint) + ", and there is none";
+    }
+    auto need = demand.arrangement == Arrangement::pack ? chunk.each * chunk.count : chunk.each;
+    need += demand.per_node;
+    for (const auto& dimension : dimensions_of(need)) {
+      int64_t most = 0;
+      for (const auto& room : left) most = std::max(most, dimension.of(room.free));
+      std::erase_if(left, [&](auto& room) { return dimension.of(room.free) < dimension.of(need); });
+      if (!left.empty()) continue;
+      return "it needs " + dimension.text(dimension.of(need)) +
+             " on one node, and the most that a suitable node has" + have + " is " +
+             dimension.text(most);
+    }
+    return std::nullopt;
+  }
+
+  std::string run() const {
+    Resources needed;
+    Resources offered;
+    uint64_t pieces = 0;
+    std::set<const LedgerNode*> suitable;
+    for (const auto& chunk : demand.chunks) {
+      std::vector<Room> left{rooms.begin(), rooms.end()};
+      if (const auto reason = sift(chunk, left)) return *reason;
+      needed += chunk.each * chunk.count;
+      pieces += chunk.count;
+      for (const auto& room : left) {
+        if (suitable.insert(room.node).second) offered += room.free;
+      }
+    }
+    if (demand.arrangement == Arrangement::scatter && pieces > suitable.size()) {
+      return "it needs " + counted(pieces, "node") + ", and only " +
+             std::to_string(suitable.size()) + " could take a part of it";
+    }
+    for (const auto& dimension : dimensions_of(needed)) {
+      if (dimension.of(needed) <= dimension.of(offered)) continue;
+      return "it needs " + dimension.text(dimension.of(needed)) +
+             " in all, and suitable nodes have " + dimension.text(dimension.of(offered)) + have;
+    }
+    if (demand.exclusive) return "it needs all CPUs of its nodes, and other jobs hold some";
+    if (demand.all_memory) return "it needs all memory of its nodes, and other jobs hold some";
+    return "its tasks need " + to_text(needed) + ", which the nodes have" + have +
+           " only in parts that are too small";
+  }
+};
+
+}  // namespace
+
+std::string shortfall(const Demand& demand, std::span<const Room> rooms, Measure measure) {
+  if (rooms.empty()) return "no node is open for work";
+  return Diagnosis{demand, rooms, measure == Measure::free ? " free" : ""}.run();
+}
+
+}  // namespace troupe

@@ -1,0 +1,268 @@
+#pragma once
+
+// Messages that stay within a daemon. The catalogue says who takes each, and what for.
+
+#include <caf/actor.hpp>
+
+#include "protocol/interfaces/vocabulary.hpp"
+#include "protocol/records/api.hpp"
+#include "protocol/records/link.hpp"
+#include "protocol/records/news.hpp"
+#include "protocol/records/standing.hpp"
+#include "protocol/records/stored.hpp"
+
+namespace troupe {
+
+// ---- To the store
+
+struct Commit {
+  using Answer = WriteResult;
+  std::shared_ptr<const Change> change;
+  std::optional<uint64_t> term;  ///< Of the offer that the change accepts.
+  TROUPE_MESSAGE(Commit)
+};
+
+struct SaveNode {
+  using Answer = WriteResult;
+  NodeRecord node;
+  TROUPE_MESSAGE(SaveNode)
+};
+
+struct Flush {
+  TROUPE_MESSAGE(Flush)
+};
+
+struct Term {
+  uint64_t number = 0;
+  TROUPE_MESSAGE(Term)
+};
+
+struct BeginTerm {
+  using Answer = Result<Term>;
+  TROUPE_MESSAGE(BeginTerm)
+};
+
+struct LoadJob {
+  using Answer = Result<Job>;
+  JobId job = 0;
+  TROUPE_MESSAGE(LoadJob)
+};
+
+struct LoadedPayload {
+  std::shared_ptr<const Payload> payload;
+  TROUPE_MESSAGE(LoadedPayload)
+};
+
+struct LoadPayload {
+  using Answer = Result<LoadedPayload>;
+  JobId job = 0;
+  TROUPE_MESSAGE(LoadPayload)
+};
+
+struct LoadedJobs {
+  std::vector<Job> jobs;  ///< Empty after the last page.
+  JobId next_id = 0;
+  TROUPE_MESSAGE(LoadedJobs)
+};
+
+struct LoadUnfinished {
+  using Answer = Result<LoadedJobs>;
+  JobId after = 0;
+  TROUPE_MESSAGE(LoadUnfinished)
+};
+
+struct LoadCensus {
+  using Answer = Result<ElementCensus>;
+  JobId array = 0;
+  TROUPE_MESSAGE(LoadCensus)
+};
+
+struct LoadedFacts {
+  std::vector<DependencyFact> facts;  ///< One for each term.
+  TROUPE_MESSAGE(LoadedFacts)
+};
+
+struct LoadFacts {
+  using Answer = Result<LoadedFacts>;
+  std::vector<Dependency> terms;
+  /// For `singleton`: whose namesakes count.
+  JobId job = 0;
+  uint32_t uid = 0;
+  std::string name;
+  TROUPE_MESSAGE(LoadFacts)
+};
+
+struct LoadedNodes {
+  std::vector<NodeRecord> nodes;
+  TROUPE_MESSAGE(LoadedNodes)
+};
+
+struct LoadNodes {
+  using Answer = Result<LoadedNodes>;
+  TROUPE_MESSAGE(LoadNodes)
+};
+
+// ---- To a reader
+
+struct FindJob {
+  using Answer = Result<api::JobView>;
+  JobRef job;
+  bool with_tasks = false;
+  TROUPE_MESSAGE(FindJob)
+};
+
+struct FindJobs {
+  using Answer = Result<api::JobPage>;
+  api::ListJobs filter;
+  TROUPE_MESSAGE(FindJobs)
+};
+
+struct FindEvents {
+  using Answer = Result<api::EventPage>;
+  api::ListEvents query;
+  TROUPE_MESSAGE(FindEvents)
+};
+
+struct Resolve {
+  using Answer = Result<Dependencies>;
+  Dependencies dependencies;
+  TROUPE_MESSAGE(Resolve)
+};
+
+// ---- To the scheduler
+
+struct NodeUpdate {
+  NodeStatus status;
+  bool resync = false;  ///< The jobs on it should repeat their orders.
+  TROUPE_MESSAGE(NodeUpdate)
+};
+
+struct Admission {
+  std::vector<std::string> warnings;
+  TROUPE_MESSAGE(Admission)
+};
+
+struct Admit {
+  using Answer = Result<Admission>;
+  Demand demand;
+  std::string partition;
+  TROUPE_MESSAGE(Admit)
+};
+
+struct Explanations {
+  std::vector<std::optional<Wait>> waits;  ///< One for each job; empty if it is not queued.
+  TROUPE_MESSAGE(Explanations)
+};
+
+struct ExplainQueued {
+  using Answer = Explanations;
+  std::vector<JobId> jobs;
+  TROUPE_MESSAGE(ExplainQueued)
+};
+
+struct DescribeNodes {
+  using Answer = Result<api::NodeList>;
+  TROUPE_MESSAGE(DescribeNodes)
+};
+
+struct Snapshot;
+struct Plan;
+
+struct Proposed {
+  std::shared_ptr<const Plan> plan;
+  TROUPE_MESSAGE(Proposed)
+};
+
+struct Evaluate {
+  using Answer = Proposed;
+  std::shared_ptr<const Snapshot> snapshot;
+  TROUPE_MESSAGE(Evaluate)
+};
+
+// ---- To jobs and their supervisor
+
+struct NewJob {
+  using Answer = Result<api::Accepted>;
+  User owner;
+  std::shared_ptr<api::Submit> request;
+  TROUPE_MESSAGE(NewJob)
+};
+
+struct Act {
+  using Answer = Result<api::Done>;
+  JobId job = 0;
+  std::optional<JobId> element;  ///< If `job` is an array and only one element is meant.
+  std::string by;
+  command::Any command;
+  TROUPE_MESSAGE(Act)
+};
+
+struct ActOnMany {
+  using Answer = Result<api::Done>;
+  std::optional<RangeSet> jobs;  ///< If unset, every unfinished job.
+  std::string by;
+  command::Any command;
+  bool is_single = false;  ///< One job was meant, so its answer counts, whatever it is.
+  TROUPE_MESSAGE(ActOnMany)
+};
+
+struct StartElements {
+  std::vector<Job> newborn;
+  RangeSet recorded;  ///< Started from the store, unless they have actors already.
+  TROUPE_MESSAGE(StartElements)
+};
+
+struct Watch {
+  std::string watcher;  ///< The path of an actor that takes JobNews.
+  JobRef job;
+  bool elements_too = false;
+  TROUPE_MESSAGE(Watch)
+};
+
+struct Explained {
+  uint64_t version = 0;
+  Wait wait;
+  TROUPE_MESSAGE(Explained)
+};
+
+struct Explain {
+  using Answer = Explained;
+  TROUPE_MESSAGE(Explain)
+};
+
+struct Probe {
+  using Answer = Result<api::Done>;
+  TROUPE_MESSAGE(Probe)
+};
+
+// ---- To nodes and their agents
+
+struct Join {
+  Hello hello;
+  caf::actor session;
+  TROUPE_MESSAGE(Join)
+};
+
+struct Joined {
+  uint64_t session = 0;
+  caf::actor node;
+  Welcome welcome;
+  TROUPE_MESSAGE(Joined)
+};
+
+struct RollCall {
+  TROUPE_MESSAGE(RollCall)
+};
+
+struct FetchOutput {
+  using Answer = Result<OutputChunk>;
+  OutputQuery query;
+  TROUPE_MESSAGE(FetchOutput)
+};
+
+struct Reconcile {
+  std::vector<AttemptId> in_spool;
+  TROUPE_MESSAGE(Reconcile)
+};
+
+}  // namespace troupe

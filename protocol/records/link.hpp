@@ -1,0 +1,98 @@
+#pragma once
+
+// What the controller and a node tell each other in a session.
+
+#include "protocol/records/cluster_config.hpp"
+#include "protocol/records/launch.hpp"
+#include "protocol/records/node.hpp"
+
+namespace troupe::order {
+
+/// Get ready to run this, and report.
+struct Prepare {
+  std::shared_ptr<const LaunchSpec> spec;
+  TROUPE_RECORD(Prepare, spec)
+};
+
+/// Start user code.
+struct Go {
+  TROUPE_RECORD(Go)
+};
+
+/// Report again.
+struct Inquire {
+  TROUPE_RECORD(Inquire)
+};
+
+/// The attempt's end is recorded: kill what is left of it and drop it.
+struct Forget {
+  TROUPE_RECORD(Forget)
+};
+
+using Any = std::variant<Prepare, Go, Inquire, StopRequest, command::Signal, NewLimit, Forget>;
+
+}  // namespace troupe::order
+
+namespace troupe {
+
+/// But for a signal, any order may be repeated.
+struct Order {
+  AttemptId attempt;
+  order::Any what;
+  TROUPE_RECORD(Order, attempt, what)
+};
+
+/// Opens a session.
+struct Hello {
+  uint64_t session = 0;
+  NodeFacts facts;
+  std::string incarnation;
+  TROUPE_RECORD(Hello, session, facts, incarnation)
+};
+
+struct Welcome {
+  ClusterConfig config;
+  TROUPE_RECORD(Welcome, config)
+};
+
+struct Heartbeat {
+  std::string config_hash;
+  StuckProcesses stuck;
+  TROUPE_RECORD(Heartbeat, config_hash, stuck)
+};
+
+/// Messages of any but the present session are dropped.
+struct ToNode {
+  uint64_t session = 0;
+  Order order;
+  TROUPE_RECORD(ToNode, session, order)
+};
+
+struct FromNode {
+  uint64_t session = 0;
+  std::variant<Heartbeat, StepReport> what;
+  TROUPE_RECORD(FromNode, session, what)
+};
+
+/// A node's report, as its node actor passes it to the job.
+struct NodeReport {
+  std::string node;
+  std::string incarnation;
+  StepReport report;
+  TROUPE_RECORD(NodeReport, node, incarnation, report)
+};
+
+/// The answer to any order for a node that has been silent for too long.
+struct NodeLost {
+  std::string node;
+  AttemptId attempt;
+  std::string detail;
+  TROUPE_RECORD(NodeLost, node, attempt, detail)
+};
+
+/// Orders to one of the job's nodes may have been lost, or the node has been.
+struct Resync {
+  TROUPE_RECORD(Resync)
+};
+
+}  // namespace troupe

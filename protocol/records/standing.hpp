@@ -1,0 +1,60 @@
+#pragma once
+
+// What jobs and the scheduler tell each other.
+
+#include "protocol/records/job.hpp"
+
+namespace troupe {
+
+/// A job's claim on the queue.
+struct Claim {
+  Demand demand;
+  int32_t priority = 0;
+  std::optional<Duration> time_limit;
+  RangeSet ready;  ///< The job's own id, or those of the elements that may start.
+  TROUPE_RECORD(Claim, demand, priority, time_limit, ready)
+};
+
+/// What a job's live attempt holds.
+struct Holding {
+  std::vector<Share> shares;
+  std::optional<Instant> started_at;
+  std::optional<Duration> time_limit;
+  TROUPE_RECORD(Holding, shares, started_at, time_limit)
+};
+
+/// All that the scheduler needs of a job's record. Each replaces the last.
+struct Standing {
+  JobId job = 0;
+  JobRef ref;
+  uint64_t version = 0;
+  uint64_t ticket = 0;
+  bool ended = false;
+  std::optional<Claim> claim;
+  std::optional<Holding> holding;
+  std::optional<uint32_t> max_running;  ///< Of an array.
+  RangeSet unborn;                      ///< An array's elements that have no record.
+  /// The job's actor has just started, so messages to it may have been lost.
+  bool restarted = false;
+  TROUPE_RECORD(Standing, job, ref, version, ticket, ended, claim, holding, max_running, unborn,
+                restarted)
+};
+
+Standing standing_of(const Job& job);
+
+struct Placement {
+  JobId job = 0;  ///< The job that gets the offer, or an element of it.
+  std::vector<Share> shares;
+  TROUPE_RECORD(Placement, job, shares)
+};
+
+/// Booked nodes. A job with this ticket always accepts them, and the scheduler takes them back only
+/// once the ticket has changed, so an offer needs no answer and may be repeated.
+struct Offer {
+  uint64_t ticket = 0;
+  uint64_t term = 0;  ///< Which start of the scheduler made it.
+  std::vector<Placement> placements;
+  TROUPE_RECORD(Offer, ticket, term, placements)
+};
+
+}  // namespace troupe

@@ -1,0 +1,102 @@
+// The requests that look at jobs and nodes.
+
+#include <algorithm>
+
+#include "actors/job/explain.hpp"
+#include "runtime/gateway/actor/gateway_actor.hpp"
+
+namespace troupe {
+namespace {
+
+/// A query does without an actor's explanation rather than wait longer for it.
+constexpr Duration explanation_patience = std::chrono::seconds{2};
+
+/// An element without a record waits in its array's place.
+JobId queued_as(const Job& job) { return job.version == 0 ? job.payload_id() : job.id; }
+
+}  // namespace
+
+void GatewayActor::explain_all(std::vector<api::JobView> views,
+                               std::function<void(std::vector<api::JobView>&)> then) {
+  ExplainQueued question;
+  for (auto& view : views) {
+    const auto& job = view.job;
+    view.wait = explain(job, job.spec.policies.dependencies, context().config.timeouts, now());
+    if (job.is_queued()) question.jobs.push_back(queued_as(job));
+  }
+  if (question.jobs.empty()) return then(views);
+  const auto shared = std::make_shared<decltype(views)>(std::move(views));
+  ask(
+      at::scheduler(), std::move(question),
+      [shared, then](Explanations& explanations) {
+        auto wait = explanations.waits.begin();
+        for (auto& view : *shared) {
+          if (!view.job.is_queued()) continue;
+          if (*wait) view.wait = std::move(**wait);
+          view.wait.since = view.job.since;
+          ++wait;
+        }
+        then(*shared);
+      },
+      [shared, then] { then(*shared); }, explanation_patience);
+}
+
+void GatewayActor::serve(api::ListJobs& request, const Caller& caller) {
+  request.limit = std::clamp(request.limit, 1U, limits::page_entries);
+  ask_for(caller, at::listings(), FindJobs{std::move(request)}, [this, caller](api::JobPage& page) {
+    explain_all(std::move(page.jobs), [caller, next = page.next](auto& views) {
+      caller.reply(api::JobPage{std::move(views), next});
+    });
+  });
+}
+
+void GatewayActor::serve(api::ShowJob& request, const Caller& caller) {
+  ask_for(caller, at::lookups(), FindJob{request.job, true}, [this, caller](api::JobView& found) {
+    if (!caller.may_control(found.job)) found.tasks.clear();
+    explain_all({std::move(found)}, [this, caller](auto& views) {
+      const auto view = std::make_shared<api::JobView>(std::move(views.front()));
+      const auto& job = view->job;
+      if (job.outcome || job.is_queued() || job.version == 0) return caller.reply(*view);
+      // Its actor knows what is not on disk, such as the stage and which dependencies are left.
+      ask(
+          at::job(job.id), Explain{},
+          [caller, view](Explained& explained) {
+            if (explained.version == view->job.version) view->wait = std::move(explained.wait);
+            caller.reply(*view);
+          },
+          [caller, view] { caller.reply(*view); }, explanation_patience);
+    });
+  });
+}
+
+void GatewayActor::serve(api::ListEvents& request, const Caller& caller) {
+  relay(at::listings(), FindEvents{request}, caller.reply);
+}
+
+void GatewayActor::serve(api::ReadOutput& request, const Caller& caller) {
+  ask_for(caller, at::lookups(), FindJob{request.job}, [this, caller, request](api::JobView& view) {
+    const auto& job = view.job;
+    if (!caller.may_control(job)) {
+      return caller.reply(
+          Refusal{RefusalKind::forbidden,
+                  "the output of job " + to_text(job.ref()) + " belongs to " + job.owner.name});
+    }
+    const auto attempt = std::ranges::find(job.attempts, request.attempt, &Attempt::number);
+    if (attempt == job.attempts.end() || attempt->steps.empty()) return caller.reply(OutputChunk{});
+    const auto& step = attempt->steps.front();
+    const OutputQuery query{
+        {{job.id, attempt->number}, step.number},
+        job.owner,
+        request.stream,
+        request.stream == OutputStream::out ? step.output_path : step.error_path,
+        request.offset,
+        limits::output_chunk_bytes};
+    relay(at::node(step.node), FetchOutput{query}, caller.reply);
+  });
+}
+
+void GatewayActor::serve(api::ListNodes&, const Caller& caller) {
+  relay(at::scheduler(), DescribeNodes{}, caller.reply);
+}
+
+}  // namespace troupe

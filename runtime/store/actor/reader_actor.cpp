@@ -1,0 +1,99 @@
+#include "runtime/store/actor/reader_actor.hpp"
+
+#include "actors/core/spawn.hpp"
+
+namespace troupe {
+namespace {
+
+struct UnknownJob : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class ReaderActor : public Actor {
+ public:
+  using Handle = ReaderHandle;
+  using Open = std::function<std::shared_ptr<StorageReader>()>;
+
+  ReaderActor(Birth birth, Open open) : Actor{std::move(birth)}, open_{std::move(open)} {}
+
+  void on(FindJob& find, const Answer<FindJob::Answer>& answer) {
+    read(answer, [&] {
+      auto view = storage_->view(find.job);
+      if (!view) throw unknown(find.job);
+      const auto payload = find.with_tasks ? storage_->payload(view->job.payload_id()) : nullptr;
+      if (payload) view->tasks = payload->tasks;
+      return std::move(*view);
+    });
+  }
+
+  void on(FindJobs& find, const Answer<FindJobs::Answer>& answer) {
+    read(answer, [&] { return storage_->list(find.filter); });
+  }
+
+  void on(FindEvents& find, const Answer<FindEvents::Answer>& answer) {
+    read(answer, [&] { return storage_->events(existing(find.query.job).id, find.query.after); });
+  }
+
+  void on(Resolve& resolve, const Answer<Resolve::Answer>& answer) {
+    read(answer, [&]() -> Result<Dependencies> {
+      for (auto& term : resolve.dependencies.terms) {
+        if (term.kind == DependencyKind::singleton) continue;
+        const auto job = storage_->find(term.job);
+        if (!job) {
+          return Refusal{RefusalKind::not_found,
+                         "dependency " + to_text(term) + ": " + unknown(term.job).what() +
+                             " (nor can a job depend on itself or a later one)"};
+        }
+        term.job = job->ref();
+      }
+      return std::move(resolve.dependencies);
+    });
+  }
+
+ private:
+  void start() override {
+    storage_ = open_();
+    enter("serving");
+  }
+
+  Job existing(const JobRef& ref) {
+    auto job = storage_->find(ref);
+    if (!job) throw unknown(ref);
+    return std::move(*job);
+  }
+
+  UnknownJob unknown(const JobRef& ref) {
+    const auto text = "there has never been a job " + to_text(ref);
+    const auto array = ref.index ? storage_->find({ref.id}) : std::nullopt;
+    if (!array) return UnknownJob{text};
+    return UnknownJob{text + "; job " + std::to_string(ref.id) +
+                      (array->spec.array
+                           ? " has the indices " + to_text(*array->spec.array).substr(0, 200)
+                           : " is not an array")};
+  }
+
+  template <class Reply, class Read>
+  static void read(const Reply& answer, Read result) {
+    try {
+      answer(result());
+    } catch (const UnknownJob& error) {
+      answer(Refusal{RefusalKind::not_found, error.what()});
+    } catch (const StoreError& error) {
+      answer(Refusal{RefusalKind::storage, error.what()});
+    }
+  }
+
+  Open open_;
+  std::shared_ptr<StorageReader> storage_;
+};
+
+}  // namespace
+
+ChildSpec reader_actor(const Address<ReaderHandle>& address,
+                       std::function<std::shared_ptr<StorageReader>()> open) {
+  return {address.path, "reader", [open = std::move(open)](Birth birth) {
+            return spawn<ReaderActor, caf::detached>(std::move(birth), open);
+          }};
+}
+
+}  // namespace troupe

@@ -1,0 +1,176 @@
+#include "runtime/store/actor/store_actor.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "actors/core/spawn.hpp"
+#include "protocol/interfaces/catalogue.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr size_t largest_group = 512;
+constexpr size_t page_size = 2048;
+
+DependencyFact fact_for(const Dependency& term, const LoadFacts& asker, StorageReader& storage) {
+  auto target = term.job;
+  if (term.kind == DependencyKind::singleton) {
+    const auto namesake = storage.namesake(asker.uid, asker.name, asker.job);
+    if (!namesake) return {};
+    target = {*namesake};
+  }
+  const auto job = storage.find(target);
+  if (!job) return {};
+  DependencyFact fact{news_of(*job)};
+  if (term.kind == DependencyKind::aftercorr && job->array) {
+    auto census = storage.census(job->id);
+    census.unsuccessful.add(job->array->withdrawn);
+    fact.elements = {*job->spec.array, std::move(census.succeeded), std::move(census.unsuccessful)};
+  }
+  return fact;
+}
+
+class StoreActor : public Actor {
+ public:
+  using Handle = StoreHandle;
+  /// What outlasts the actor's restarts.
+  struct Lasting {
+    std::function<std::shared_ptr<Storage>()> open;
+    uint64_t term = 0;
+  };
+
+  StoreActor(Birth birth, std::shared_ptr<Lasting> lasting)
+      : Actor{std::move(birth)}, lasting_{std::move(lasting)} {}
+
+  // The flush queues behind whatever arrived during the last sync, and that is the group.
+  void on(Commit& commit, const Answer<WriteResult>& answer) {
+    if (commit.term && commit.term != lasting_->term && !was_written(*commit.change)) {
+      return answer({WriteStatus::stale_offer});
+    }
+    if (group_.empty()) tell(at::store(), Flush{});
+    group_.emplace_back(std::move(commit.change), answer);
+    if (group_.size() == largest_group) flush();
+  }
+
+  void on(Flush&) { flush(); }
+  void on(SaveNode& save, const Answer<WriteResult>& answer) {
+    answer(storage_->write_node(save.node));
+  }
+
+  void on(BeginTerm&, const Answer<BeginTerm::Answer>& answer) { answer(Term{++lasting_->term}); }
+
+  void on(LoadJob& load, const Answer<LoadJob::Answer>& answer) {
+    read(answer, [&]() -> Result<Job> {
+      auto job = storage_->find({load.job});
+      if (job && job->version > 0) return std::move(*job);
+      return Refusal{RefusalKind::not_found, "there is no job " + std::to_string(load.job)};
+    });
+  }
+
+  // A payload is older than any commit that waits, so this read does not cut a group short.
+  void on(LoadPayload& load, const Answer<LoadPayload::Answer>& answer) {
+    guard(answer, [&] {
+      auto payload = storage_->payload(load.job);
+      if (!payload)
+        throw StoreError{"the script of job " + std::to_string(load.job) + " is missing"};
+      return LoadedPayload{std::move(payload)};
+    });
+  }
+
+  void on(LoadUnfinished& load, const Answer<LoadUnfinished::Answer>& answer) {
+    read(answer, [&] {
+      return LoadedJobs{storage_->unfinished(load.after, page_size), storage_->next_job_id()};
+    });
+  }
+
+  void on(LoadCensus& load, const Answer<LoadCensus::Answer>& answer) {
+    read(answer, [&] { return storage_->census(load.array); });
+  }
+
+  void on(LoadFacts& load, const Answer<LoadFacts::Answer>& answer) {
+    read(answer, [&] {
+      LoadedFacts loaded;
+      for (const auto& term : load.terms) loaded.facts.push_back(fact_for(term, load, *storage_));
+      return loaded;
+    });
+  }
+
+  void on(LoadNodes&, const Answer<LoadNodes::Answer>& answer) {
+    read(answer, [&] { return LoadedNodes{storage_->nodes()}; });
+  }
+
+ private:
+  void start() override {
+    storage_ = lasting_->open();
+    enter("serving");
+  }
+
+  bool was_written(const Change& change) {
+    flush();
+    const auto& job = change.jobs.front().job;
+    const auto stored = storage_->find({job.id});
+    return stored && stored->version >= job.version;
+  }
+
+  void flush() {
+    if (group_.empty()) return;
+    const auto group = std::exchange(group_, {});
+    std::vector<const Change*> changes;
+    changes.reserve(group.size());
+    for (const auto& member : group) changes.push_back(member.first.get());
+    const auto results = storage_->write(changes);
+    for (size_t i = 0; i < group.size(); ++i) group[i].second(results.at(i));
+    ++syncs_;
+    commits_ += std::ssize(group);
+    const auto failure = std::ranges::find(results, WriteStatus::failed, &WriteResult::status);
+    note_trouble(failure == results.end() ? "" : failure->cause);
+  }
+
+  void note_trouble(const std::string& trouble) {
+    if (std::exchange(trouble_, trouble) == trouble) return;
+    if (!trouble.empty()) log(LogLevel::error, trouble);
+    enter(trouble.empty() ? "serving" : "refusing");
+    publish_status();
+  }
+
+  template <class Reply, class Read>
+  void read(const Reply& answer, Read result) {
+    flush();
+    guard(answer, result);
+  }
+
+  template <class Reply, class Read>
+  static void guard(const Reply& answer, Read result) {
+    try {
+      answer(result());
+    } catch (const StoreError& error) {
+      answer(Refusal{RefusalKind::storage, error.what()});
+    }
+  }
+
+  StatusFields status() const override {
+    StatusFields fields{{"commits", commits_}, {"syncs", syncs_}};
+    if (!trouble_.empty()) fields["trouble"] = trouble_;
+    return fields;
+  }
+
+  std::shared_ptr<Lasting> lasting_;
+  std::shared_ptr<Storage> storage_;
+  std::vector<std::pair<std::shared_ptr<const Change>, Answer<WriteResult>>> group_;
+  std::string trouble_;
+  int64_t commits_ = 0;
+  int64_t syncs_ = 0;
+};
+
+}  // namespace
+
+ChildSpec store_actor(std::function<std::shared_ptr<Storage>()> open, Threading threading) {
+  const auto lasting = std::make_shared<StoreActor::Lasting>(StoreActor::Lasting{std::move(open)});
+  return {at::store().path, "store", [lasting, threading](Birth birth) {
+            return threading == Threading::own_thread
+                       ? spawn<StoreActor, caf::detached>(std::move(birth), lasting)
+                       : spawn<StoreActor>(std::move(birth), lasting);
+          }};
+}
+
+}  // namespace troupe

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/scheduler/test_coordinator.hpp>
+#include <random>
+
+#include "actors/core/supervisor.hpp"
+
+namespace troupe::test {
+
+/// Actors on CAF's deterministic scheduler and a virtual clock. The seed picks who runs next.
+class Stage : private Environment {
+ public:
+  explicit Stage(uint64_t seed = 1);
+  ~Stage() override;
+
+  void start(const ChildSpec& root);
+  /// Whether that left no actor behind.
+  bool stop();
+
+  /// Handles up to `count` messages, with time standing still.
+  void step(size_t count);
+  void run_for(Duration span);
+  /// Whether `condition` came true within a virtual day.
+  bool run_until(const std::function<bool()>& condition);
+
+  void crash(const std::string& path);
+  std::vector<ActorSummary> actors() const;
+  Instant now() const override;
+
+  Context context{*this};
+  std::mt19937_64 random;
+  std::vector<std::string> errors;  ///< What the actors have logged as errors.
+
+ protected:
+  caf::actor_system& system() { return system_; }
+
+ private:
+  struct Config : caf::actor_system_config {
+    Config() { set("scheduler.policy", caf::atom("testing")); }
+  };
+
+  void log(LogLevel level, std::string_view path, std::string_view text) override;
+  bool advance_to_next_timer(caf::actor_clock::time_point limit);
+
+  Config config_;
+  caf::actor_system system_{config_};
+  caf::scheduler::test_coordinator& scheduler_;
+  caf::actor root_;
+};
+
+}  // namespace troupe::test
