@@ -144,8 +144,10 @@ std::string job_environment(const LaunchSpec& launch, const Whereabouts& here) {
     const auto name = entry.substr(0, entry.find('='));
     if (!own.contains(name) && !is_stale(name)) entries.append(entry) += '\0';
   }
-  // c_str() ends a value at a NUL, which would otherwise start an entry of its own.
-  for (const auto& [name, value] : own) (entries.append(name) += '=').append(value.c_str()) += '\0';
+  for (const auto& [name, value] : own) {
+    // A NUL in a value would start an entry of its own.
+    (entries.append(name) += '=').append(value, 0, value.find('\0')) += '\0';
+  }
   return entries.append(here.mark) += '\0';
 }
 

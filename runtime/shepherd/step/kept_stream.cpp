@@ -12,7 +12,7 @@
 namespace troupe::shepherd {
 namespace {
 
-constexpr size_t block_bytes = size_t{16} << 10;
+constexpr size_t copy_bytes = size_t{16} << 10;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void KeptStream::open(std::string path, const User& owner) {
 
 bool KeptStream::copy() {
   if (!pipe_.read) return false;
-  std::array<char, block_bytes> block;
+  std::array<char, copy_bytes> block;
   const auto count = ::read(own_end(), block.data(), block.size());
   if (count == 0) pipe_.read.reset();
   if (count <= 0) return false;
@@ -43,7 +43,7 @@ bool KeptStream::copy() {
 
 void KeptStream::drain() {
   // No more than the pipe holds: a process outside the job may have been given its other end.
-  auto blocks = pipe_.read ? ::fcntl(own_end(), F_GETPIPE_SZ) / block_bytes + 1 : 0;
+  auto blocks = pipe_.read ? ::fcntl(own_end(), F_GETPIPE_SZ) / copy_bytes + 1 : 0;
   while (blocks > 0 && copy()) --blocks;
 }
 
