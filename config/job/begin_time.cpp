@@ -17,9 +17,9 @@ constexpr std::array<std::pair<std::string_view, hours>, 5> named_times{
     {{"midnight", 0h}, {"elevenses", 11h}, {"noon", 12h}, {"fika", 15h}, {"teatime", 16h}}};
 
 /// A date, a time of day and a zone, in that order; any may be missing.
-class Reader {
+class CalendarReader {
  public:
-  Reader(std::string_view text, Instant now)
+  CalendarReader(std::string_view text, Instant now)
       : text_{text}, lowered_{lower(trim(text))}, now_{now} {}
 
   Instant read() {
@@ -150,7 +150,7 @@ Instant parse_begin_time(std::string_view text, Instant now) {
   if (skip(rest, "+") || is_duration(rest)) {
     return now + parse_duration(std::string{rest} + (is_number(trim(rest)) ? "s" : ""));
   }
-  const auto begin = Reader{text, now}.read();
+  const auto begin = CalendarReader{text, now}.read();
   if (begin - now > limits::longest_duration) fail_expecting("a time within a century", text);
   return begin;
 }

@@ -25,9 +25,9 @@ Clauses either(const Clauses& left, const Clauses& right) {
   return clauses;
 }
 
-class Reader {
+class FeatureReader {
  public:
-  explicit Reader(std::string_view text) : text_{text}, rest_{text} {}
+  explicit FeatureReader(std::string_view text) : text_{text}, rest_{text} {}
 
   Clauses read() {
     if (text_.size() > longest_expression) fail();
@@ -80,6 +80,6 @@ class Reader {
 
 }  // namespace
 
-std::vector<Constraint> parse_features(std::string_view text) { return Reader{text}.read(); }
+std::vector<Constraint> parse_features(std::string_view text) { return FeatureReader{text}.read(); }
 
 }  // namespace troupe::config

@@ -24,9 +24,9 @@ bool looks_like_option(std::string_view word) {
   return !is_operand(word) && (word[1] == '-' || is_letter(word[1]));
 }
 
-class Reader {
+class OptionReader {
  public:
-  Reader(Words& words, OptionTable options, const Place& line, Warnings& warnings)
+  OptionReader(Words& words, OptionTable options, const Place& line, Warnings& warnings)
       : words_{words}, options_{options}, line_{line}, warnings_{warnings} {}
 
   Matches command_line() {
@@ -182,14 +182,14 @@ class Reader {
 }  // namespace
 
 Matches take_options(Words& words, OptionTable options, Warnings& warnings) {
-  return Reader{words, options, {}, warnings}.command_line();
+  return OptionReader{words, options, {}, warnings}.command_line();
 }
 
 Matches read_directive(std::string_view text, const Place& line, OptionTable options,
                        Warnings& warnings) {
   const auto all_words = directive_words(text, line, warnings);
   Words words = all_words;
-  return Reader{words, options, line, warnings}.directive();
+  return OptionReader{words, options, line, warnings}.directive();
 }
 
 }  // namespace troupe::config
