@@ -72,6 +72,7 @@ class Actor {
   caf::scheduled_actor& self() const { return self_; }
   caf::actor handle() const { return caf::actor_cast<caf::actor>(self_.ctrl()); }
   Context& context() const { return context_; }
+  std::shared_ptr<const ClusterConfig> config() const { return context_.config.get(); }
   const std::string& path() const { return vitals_->path(); }
   bool is_restart() const { return vitals_->restarts > 0; }
   const Vitals& vitals() const { return *vitals_; }

@@ -7,10 +7,27 @@
 
 namespace troupe {
 
+/// The configuration in force. Hold on to what `get` gives for as long as it is used.
+class LiveConfig {
+ public:
+  std::shared_ptr<const ClusterConfig> get() const {
+    const std::scoped_lock lock{mutex_};
+    return config_;
+  }
+  void set(std::shared_ptr<const ClusterConfig> config) {
+    const std::scoped_lock lock{mutex_};
+    config_ = std::move(config);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const ClusterConfig> config_ = std::make_shared<const ClusterConfig>();
+};
+
 /// What the actors of one daemon share. It outlives them all.
 struct Context {
   Environment& environment;
-  ClusterConfig config;
+  LiveConfig config;
   ClusterIdentity cluster;
   Directory directory;
 };

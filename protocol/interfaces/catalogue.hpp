@@ -20,7 +20,10 @@ using StoreHandle = Interface<
     Answers<LoadUnfinished>,  // a page at a time
     Answers<LoadCensus>,      // what has become of an array's elements
     Answers<LoadFacts>,       // what has become of the jobs that a job depends on
-    Answers<LoadNodes>>;
+    Answers<LoadNodes>,
+    Answers<LoadEnds>,        // the attempts that ended after an event, a page at a time
+    Answers<LoadDocuments>,   // small named records: configuration, keys, tokens, cursors
+    Answers<SaveDocument>>;
 
 /// Answers users' queries on a connection of its own, so that polling cannot slow scheduling.
 using ReaderHandle = Interface<
@@ -71,6 +74,7 @@ using WatcherHandle = caf::typed_actor<
 using NodeHandle = Interface<
     Takes<Join>,              // a new session replaces the last
     Takes<FromNode>,
+    Takes<SessionClosed>,
     Takes<Order>,             // from a job, to pass on
     Takes<RollCall>,          // tell a new scheduler your status
     Answers<FetchOutput>>;
@@ -80,10 +84,51 @@ using NodesHandle = Interface<
     Takes<Join>,
     Takes<RollCall>>;
 
+/// What a node actor needs of `Join::session`: a session in its own process, or a link to one.
+/// The session is over when that actor ends, or sends SessionClosed.
+using NodeEndHandle = caf::typed_actor<
+    Takes<Joined>,
+    Takes<ToNode>,
+    Answers<FetchOutput>,
+    Answers<RemoteCall>>;     // for the gateway of that node's daemon
+
+/// Where a session sends its Join, again and again until it is Joined: `nodes`, or an uplink.
+using EntranceHandle = caf::typed_actor<
+    Takes<Join>>;
+
+/// What a session needs of `Joined::node`: the node actor, or a link to it. The same endings hold.
+using ControllerEndHandle = caf::typed_actor<
+    Takes<FromNode>>;
+
+/// Takes the requests of users whom another daemon vouches for.
+using DeskHandle = caf::typed_actor<
+    Answers<RemoteCall>>;
+
+/// The controller's certificate authority.
+using AuthorityHandle = caf::typed_actor<
+    Answers<NewToken>,
+    Answers<RevokeNode>>;     // also cuts the node's link
+
+/// Runs hooks. It answers at the latest just after `[timeouts] hook`, and at once for an unset hook.
+using HooksHandle = caf::typed_actor<
+    Answers<RunHook>,
+    Takes<KillHook>>;
+
+/// May change or refuse a submission, but has no say over its owner.
+using SubmitFilterHandle = caf::typed_actor<
+    Answers<Vet>>;
+
+/// Boots and suspends a batch of nodes. It answers when its program has ended, at the latest just
+/// after the pool's timeout for the action.
+using PowerProviderHandle = caf::typed_actor<
+    Answers<SwitchPower>>;
+
 /// A node's end of its session: heartbeats and reconciliation.
 using SessionHandle = Interface<
     Takes<Joined>,
     Takes<ToNode>,
+    Takes<SessionClosed>,
+    Answers<RemoteCall>,
     Takes<StepReport>,        // from an executor, to pass on
     Takes<Survey>,            // from the launcher
     Takes<StuckProcesses>,    // from the launcher
@@ -133,9 +178,24 @@ inline Address<JobHandle> job(JobId id) { return {"/controller/jobs/" + std::to_
 inline Address<NodesHandle> nodes() { return {"/controller/nodes"}; }
 inline Address<NodeHandle> node(const std::string& name) { return {"/controller/nodes/" + name}; }
 
+inline Address<AuthorityHandle> authority() { return {"/controller/authority"}; }
+inline Address<DeskHandle> controller_desk() { return {"/controller/gateway"}; }
+inline Address<HooksHandle> controller_hooks() { return {"/controller/programs"}; }
+inline Address<SubmitFilterHandle> submit_filter() { return {"/controller/programs"}; }
+inline Address<PowerProviderHandle> power_provider() { return {"/controller/programs"}; }
+
 inline Address<SupervisorHandle> agent(const std::string& node) { return {"/agents/" + node}; }
 inline Address<LauncherHandle> launcher(const std::string& node) {
   return {agent(node).path + "/launcher"};
+}
+inline Address<HooksHandle> hooks(const std::string& node) { return {agent(node).path + "/hooks"}; }
+/// These two exist only on a daemon that has joined another. The uplink also stands for the
+/// controller's desk.
+inline Address<EntranceHandle> uplink(const std::string& node) {
+  return {agent(node).path + "/uplink"};
+}
+inline Address<DeskHandle> node_desk(const std::string& node) {
+  return {agent(node).path + "/gateway"};
 }
 inline Address<SessionHandle> session(const std::string& node) {
   return {agent(node).path + "/session"};

@@ -8,6 +8,7 @@
 #include "protocol/records/api.hpp"
 #include "protocol/records/link.hpp"
 #include "protocol/records/news.hpp"
+#include "protocol/records/site_programs.hpp"
 #include "protocol/records/standing.hpp"
 #include "protocol/records/stored.hpp"
 
@@ -100,6 +101,37 @@ struct LoadedNodes {
 struct LoadNodes {
   using Answer = Result<LoadedNodes>;
   TROUPE_MESSAGE(LoadNodes)
+};
+
+struct LoadedDocuments {
+  std::map<std::string, std::string> by_name;
+  TROUPE_MESSAGE(LoadedDocuments)
+};
+
+struct LoadDocuments {
+  using Answer = Result<LoadedDocuments>;
+  std::string prefix;
+  TROUPE_MESSAGE(LoadDocuments)
+};
+
+struct SaveDocument {
+  using Answer = Result<api::Done>;
+  std::string name;
+  std::optional<std::string> bytes;  ///< Unset: remove it.
+  TROUPE_MESSAGE(SaveDocument)
+};
+
+struct LoadedEnds {
+  std::vector<std::pair<uint64_t, HookedAttempt>>
+      ends;  ///< Each after its event's sequence number.
+  uint64_t read_to = 0;
+  TROUPE_MESSAGE(LoadedEnds)
+};
+
+struct LoadEnds {
+  using Answer = Result<LoadedEnds>;
+  std::optional<uint64_t> after;  ///< Unset: none, only how far the events go.
+  TROUPE_MESSAGE(LoadEnds)
 };
 
 // ---- To a reader
@@ -263,6 +295,69 @@ struct FetchOutput {
 struct Reconcile {
   std::vector<AttemptId> in_spool;
   TROUPE_MESSAGE(Reconcile)
+};
+
+struct SessionClosed {
+  uint64_t session = 0;
+  std::string cause;
+  TROUPE_MESSAGE(SessionClosed)
+};
+
+struct RemoteCall {
+  using Answer = api::Response;
+  User user;
+  api::Request request;
+  TROUPE_MESSAGE(RemoteCall)
+};
+
+// ---- To the authority
+
+struct NewToken {
+  using Answer = Result<api::Token>;
+  api::IssueToken request;
+  TROUPE_MESSAGE(NewToken)
+};
+
+struct RevokeNode {
+  using Answer = Result<api::Done>;
+  std::string node;
+  TROUPE_MESSAGE(RevokeNode)
+};
+
+// ---- To a site's programs
+
+struct RunHook {
+  using Answer = HookResult;
+  Hook hook = Hook::prolog;
+  std::optional<HookedAttempt> attempt;
+  TROUPE_MESSAGE(RunHook)
+};
+
+struct KillHook {
+  Hook hook = Hook::prolog;
+  AttemptId attempt;
+  TROUPE_MESSAGE(KillHook)
+};
+
+struct Vetted {
+  JobSpec spec;
+  std::vector<std::string> warnings;
+  TROUPE_MESSAGE(Vetted)
+};
+
+struct Vet {
+  using Answer = Result<Vetted>;
+  User owner;
+  std::shared_ptr<const api::Submit> request;
+  TROUPE_MESSAGE(Vet)
+};
+
+struct SwitchPower {
+  using Answer = HookResult;
+  std::string pool;
+  PowerAction action = PowerAction::resume;
+  std::vector<std::string> nodes;
+  TROUPE_MESSAGE(SwitchPower)
 };
 
 }  // namespace troupe

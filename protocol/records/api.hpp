@@ -23,7 +23,9 @@ struct DaemonInfo {
   int32_t pid = 0;
   ClusterIdentity cluster;
   ClusterConfig config;
-  TROUPE_RECORD(DaemonInfo, version, pid, cluster, config)
+  bool is_controller = true;
+  std::optional<std::string> node;
+  TROUPE_RECORD(DaemonInfo, version, pid, cluster, config, is_controller, node)
 };
 
 struct Accepted {
@@ -96,7 +98,9 @@ struct ListJobs {
   std::optional<JobId> elements_of;  ///< Instead, this array's elements that have records.
   JobId after = 0;
   uint32_t limit = limits::page_entries;
-  TROUPE_RECORD(ListJobs, ended_too, user, name, states, elements_of, after, limit)
+  /// Instead, the jobs and elements whose live attempts hold a part of this node.
+  std::optional<std::string> node;
+  TROUPE_RECORD(ListJobs, ended_too, user, name, states, elements_of, after, limit, node)
 };
 
 struct ShowJob {
@@ -137,6 +141,34 @@ struct ListNodes {
   TROUPE_RECORD(ListNodes)
 };
 
+struct ActOnNode {
+  using Answer = Done;
+  std::string node;
+  node_command::Any command;
+  TROUPE_RECORD(ActOnNode, node, command)
+};
+
+struct Token {
+  std::string text;
+  Instant expires_at;
+  TROUPE_RECORD(Token, text, expires_at)
+};
+
+/// A token that enrols any number of nodes until it expires.
+struct IssueToken {
+  using Answer = Token;
+  std::vector<std::string> names;  ///< Empty: any.
+  Duration lifetime = std::chrono::hours{24};
+  TROUPE_RECORD(IssueToken, names, lifetime)
+};
+
+/// Answered once it is on disk and in force on the controller; nodes follow.
+struct ApplyConfig {
+  using Answer = Done;
+  ClusterConfig config;
+  TROUPE_RECORD(ApplyConfig, config)
+};
+
 struct ListActors {
   using Answer = ActorPage;
   std::optional<std::string> kind;
@@ -160,7 +192,8 @@ struct CrashActor {
 /// Cancels every unfinished job. Answered once they have been told, not once they have ended.
 struct CancelAll {
   using Answer = Done;
-  TROUPE_RECORD(CancelAll)
+  std::optional<std::string> node;  ///< Only those that hold a part of this node.
+  TROUPE_RECORD(CancelAll, node)
 };
 
 /// The daemon exits after answering, or before. Running jobs go on.
@@ -170,9 +203,10 @@ struct Shutdown {
 };
 
 using Request = std::variant<Ping, Submit, Act, ListJobs, ShowJob, AwaitJob, ListEvents, ReadOutput,
-                             ListNodes, ListActors, ShowActor, CrashActor, CancelAll, Shutdown>;
+                             ListNodes, ListActors, ShowActor, CrashActor, CancelAll, Shutdown,
+                             ActOnNode, IssueToken, ApplyConfig>;
 
 using Response = std::variant<Refusal, Done, DaemonInfo, Accepted, JobView, JobPage, EventPage,
-                              OutputChunk, NodeList, ActorPage, ActorDetail>;
+                              OutputChunk, NodeList, ActorPage, ActorDetail, Token>;
 
 }  // namespace troupe::api

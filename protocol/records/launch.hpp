@@ -20,7 +20,12 @@ struct LaunchSpec {
   std::vector<Share> shares;  ///< Of all the attempt's nodes.
   std::shared_ptr<const Payload> payload;
   Duration kill_timeout{};  ///< From TERM to KILL.
-  TROUPE_RECORD(LaunchSpec, step, cluster, owner, spec, element, shares, payload, kill_timeout)
+  /// Hooks that run as the job's user, before and after its program; empty if there are none.
+  std::string task_prolog;
+  std::string task_epilog;
+  Duration hook_timeout{};
+  TROUPE_RECORD(LaunchSpec, step, cluster, owner, spec, element, shares, payload, kill_timeout,
+                task_prolog, task_epilog, hook_timeout)
 };
 
 /// A new time limit, counted from the step's start.
@@ -35,7 +40,8 @@ using Control = std::variant<StopRequest, command::Signal, NewLimit>;
 // `absent`: this node has no trace of the step. `ready`: prepared, and waiting for the go.
 // `launching`: its shepherd exists but its program does not yet. `killing`: the shepherd is ending
 // it. `ended`: nothing of it runs any more, or what does is reported as stuck.
-TROUPE_ENUM(StepPhase, absent, ready, launching, running, killing, ended)
+// Only executors know `prolog`, and `epilog`, in which the outcome is still held back.
+TROUPE_ENUM(StepPhase, absent, prolog, ready, launching, running, killing, epilog, ended)
 
 /// All that a node knows of a step. Each report replaces the last, so one may be lost or repeated.
 struct StepReport {
@@ -47,7 +53,9 @@ struct StepReport {
   std::optional<Instant> ended_at;
   std::optional<Outcome> outcome;  ///< Present exactly in the phase `ended`.
   Usage usage;
-  TROUPE_RECORD(StepReport, step, phase, process, started_at, stop, ended_at, outcome, usage)
+  std::string epilog_fault;  ///< It counts against the node, not the job.
+  TROUPE_RECORD(StepReport, step, phase, process, started_at, stop, ended_at, outcome, usage,
+                epilog_fault)
 };
 
 /// What a node finds in its spool.

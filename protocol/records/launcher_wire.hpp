@@ -50,7 +50,15 @@ struct Output {
   TROUPE_RECORD(Output, tag, result)
 };
 
-using Command = std::variant<Launch, Inspect, Tell, Forget, TakeSurvey, Read>;
+/// The controller has acknowledged a heartbeat that was sent at this time of the steady clock
+/// (CLOCK_MONOTONIC). A step with `stop_after_disconnect` is stopped, as `lost`, once the latest
+/// such time lies that far back.
+struct Contact {
+  Duration at{};
+  TROUPE_RECORD(Contact, at)
+};
+
+using Command = std::variant<Launch, Inspect, Tell, Forget, TakeSurvey, Read, Contact>;
 
 /// Unasked, the launcher reports each change of a step, adopted ones too, and of the stuck
 /// processes. The stuck processes also follow each survey.

@@ -51,21 +51,29 @@ struct Hello {
 };
 
 struct Welcome {
-  ClusterConfig config;
+  std::shared_ptr<const ClusterConfig> config;
   TROUPE_RECORD(Welcome, config)
 };
 
 struct Heartbeat {
+  Duration sent_at{};  ///< On the node's steady clock.
   std::string config_hash;
   StuckProcesses stuck;
-  TROUPE_RECORD(Heartbeat, config_hash, stuck)
+  std::string health_fault;  ///< Of the latest health check.
+  TROUPE_RECORD(Heartbeat, sent_at, config_hash, stuck, health_fault)
 };
 
-/// Messages of any but the present session are dropped.
+struct HeartbeatHeard {
+  Duration sent_at{};
+  TROUPE_RECORD(HeartbeatHeard, sent_at)
+};
+
+/// Messages of any but the present session are dropped. A further Welcome brings a new
+/// configuration.
 struct ToNode {
   uint64_t session = 0;
-  Order order;
-  TROUPE_RECORD(ToNode, session, order)
+  std::variant<Order, HeartbeatHeard, Welcome, node_command::SetLogLevel> what;
+  TROUPE_RECORD(ToNode, session, what)
 };
 
 struct FromNode {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <variant>
+
+#include "protocol/records/ids.hpp"
 #include "protocol/records/resources.hpp"
 #include "protocol/records/time.hpp"
 
@@ -17,33 +20,84 @@ struct NodeFacts {
   std::string name;
   Resources capacity;
   std::vector<std::string> features;
+  /// Such as "arch" and "address". An attribute with several values has commas between them.
   std::map<std::string, std::string, std::less<>> attributes;
   std::vector<std::string> warnings;
-  TROUPE_RECORD(NodeFacts, name, capacity, features, attributes, warnings)
-  bool operator==(const NodeFacts&) const = default;
+  User runs_as;  ///< Its daemon's user. Unless that is root, it runs only that user's jobs.
+  TROUPE_RECORD(NodeFacts, name, capacity, features, attributes, warnings, runs_as)
 };
 
 /// What the store keeps of a node.
 struct NodeRecord {
   NodeFacts facts;
+  bool has_joined = false;  ///< If not, it is only declared, and `facts` has just its name.
   Power power = Power::on;
   Intent intent = Intent::open;
+  std::string drain_reason;
+  std::optional<Instant> drain_deadline;
+  bool power_down_asked = false;
   Health health = Health::ok;
-  TROUPE_RECORD(NodeRecord, facts, power, intent, health)
+  std::string quarantine_cause;  ///< Set until a probe passes.
+  TROUPE_RECORD(NodeRecord, facts, has_joined, power, intent, drain_reason, drain_deadline,
+                power_down_asked, health, quarantine_cause)
 };
 
 /// A node as it is now.
 struct NodeStatus {
-  NodeRecord record;
+  NodeRecord record;  ///< Its facts as the configuration amends them.
   Liveness liveness = Liveness::absent;
+  /// Whether work may be sent there now, booting it if need be.
   bool schedulable = false;
   std::string detail;
   Instant since;
   std::string incarnation;
   std::string config_hash;
+  std::vector<std::string> partitions;
+  std::string pool;  ///< Its PowerPool, or empty.
+  int32_t weight = 0;
   Resources booked;  ///< Filled in by the scheduler.
   TROUPE_RECORD(NodeStatus, record, liveness, schedulable, detail, since, incarnation, config_hash,
-                booked)
+                partitions, pool, weight, booked)
+
+  bool is_ready() const { return schedulable && record.power == Power::on; }
 };
 
+// What an administrator can do to a node.
+namespace node_command {
+
+/// No new work. Past the deadline, the jobs still there are stopped as if the node were lost.
+struct Drain {
+  std::string reason;
+  std::optional<Duration> deadline;
+  TROUPE_RECORD(Drain, reason, deadline)
+};
+
+/// Undoes a drain, and lifts a quarantine for failed launches.
+struct Resume {
+  TROUPE_RECORD(Resume)
+};
+
+struct PowerUp {
+  TROUPE_RECORD(PowerUp)
+};
+
+/// Once its jobs have ended.
+struct PowerDown {
+  TROUPE_RECORD(PowerDown)
+};
+
+/// Its certificates are refused from now on. It may enrol again with a token.
+struct Revoke {
+  TROUPE_RECORD(Revoke)
+};
+
+/// Until its daemon restarts: debug, info, warning or error.
+struct SetLogLevel {
+  std::string level;
+  TROUPE_RECORD(SetLogLevel, level)
+};
+
+using Any = std::variant<Drain, Resume, PowerUp, PowerDown, Revoke, SetLogLevel>;
+
+}  // namespace node_command
 }  // namespace troupe

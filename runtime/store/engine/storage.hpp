@@ -41,6 +41,11 @@ class StorageReader {
   /// Above every id ever written or set aside for an array's elements.
   virtual JobId next_job_id() = 0;
   virtual std::vector<NodeRecord> nodes() = 0;
+  /// Of all jobs, in the order of their sequence numbers.
+  virtual std::vector<JobEvent> events_after(uint64_t sequence, size_t limit) = 0;
+  virtual uint64_t last_sequence() = 0;
+  /// Small records of the whole cluster, by name.
+  virtual std::map<std::string, std::string> documents(std::string_view prefix) = 0;
 };
 
 /// The one connection that writes.
@@ -50,6 +55,9 @@ class Storage : public StorageReader {
   /// refused leaves the others whole. Throws StoreError only if the outcome is unknown.
   virtual std::vector<WriteResult> write(std::span<const Change* const> changes) = 0;
   virtual WriteResult write_node(const NodeRecord& node) = 0;
+  /// Without `bytes`, removes it.
+  virtual WriteResult write_document(std::string_view name,
+                                     std::optional<std::string_view> bytes) = 0;
   /// Advances the epoch. If the disk is full it stays, so that the daemon can still serve reads.
   virtual ClusterIdentity begin_epoch() = 0;
 };
