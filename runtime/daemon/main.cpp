@@ -1,4 +1,5 @@
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -40,6 +41,14 @@ class StopSignals {
   sigset_t signals_{};
 };
 
+/// Each client and each running job costs a descriptor.
+void allow_many_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 ClusterConfig config_from(const Flags& flags) {
   if (!flags.config_file) return {};
   return config::read_cluster_file(*flags.config_file,
@@ -68,6 +77,7 @@ void run(int argc, char** argv, StartupNotice& notice) {
   const HomeLock lock{home};
   // The folder that it was started in may be unmounted or removed.
   if (::chdir("/") != 0) throw_errno("cannot enter /");
+  allow_many_descriptors();
   start_logging(*flags, home);
 
   Daemon daemon{settings};

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 
 /// Long enough to recover a large store from a slow disk.
 constexpr Duration start_patience = 5min;
-constexpr Duration exit_patience = 10s;
+constexpr Duration failed_exit_patience = 10s;
 constexpr std::string_view warning_prefix = "warning: ";
 
 struct Started {
@@ -46,7 +46,7 @@ std::optional<std::string> next_notice(const StartingDaemon& daemon, const Home&
 /// Waits for a daemon that has failed, so that the next one finds the home unlocked.
 std::string await_end(pid_t pid) {
   int status = 0;
-  if (!ExitWatch{pid}.exits_within(exit_patience) || ::waitpid(pid, &status, 0) != pid) {
+  if (!ExitWatch{pid}.exits_within(failed_exit_patience) || ::waitpid(pid, &status, 0) != pid) {
     return "fell silent";
   }
   return WIFSIGNALED(status) ? "was killed by " + signal_text(WTERMSIG(status))

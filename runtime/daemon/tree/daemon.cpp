@@ -24,15 +24,6 @@
 namespace troupe {
 namespace {
 
-struct SystemConfig : caf::actor_system_config {
-  SystemConfig() {
-    // Work stealing polls, which costs an idle daemon several percent of a core.
-    set("scheduler.policy", caf::atom("sharing"));
-    set("scheduler.max-threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U));
-    set("scheduler.max-throughput", 64);
-  }
-};
-
 ChildSpec controller(const Daemon::Settings& settings, std::shared_ptr<Storage> opened) {
   const auto folder = settings.home.store();
   const auto open_store = [folder, first = std::make_shared<decltype(opened)>(std::move(opened))] {
@@ -57,6 +48,15 @@ ChildSpec agent(const Home& home, const NodeFacts& node, const ClusterIdentity& 
 }  // namespace
 
 struct Daemon::Parts {
+  struct SystemConfig : caf::actor_system_config {
+    SystemConfig() {
+      // Work stealing polls, which costs an idle daemon several percent of a core.
+      set("scheduler.policy", caf::atom("sharing"));
+      set("scheduler.max-threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U));
+      set("scheduler.max-throughput", 64);
+    }
+  };
+
   RealEnvironment environment;
   Context context{environment};
   std::optional<std::string> node;
