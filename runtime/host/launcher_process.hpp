@@ -13,6 +13,7 @@ struct LauncherSettings {
   std::string home;     ///< What jobs see as TROUPE_HOME.
   std::string spool;    ///< A folder; created if it is missing.
   std::string node_name;
+  int64_t cpus = 0;  ///< What the node offers. Steps are bound to CPUs if it has that many.
 };
 
 /// The daemon's end of a launcher process. Both callbacks come from a thread of this object's own,
