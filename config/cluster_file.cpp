@@ -1,76 +1,38 @@
 #include "config/cluster_file.hpp"
 
-// Compiled in, so that a program that reads no cluster file loads no library for it. Its assertions
-// are off because malformed input can reach them on the way to a proper parse error.
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
 #include <algorithm>
 
-#include "config/values.hpp"
+#include "config/cluster_check.hpp"
+#include "config/scan.hpp"
+#include "config/toml_values.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::config {
 namespace {
 
-constexpr std::array<std::string_view, 5> unbuilt_sections{"hooks", "health", "nodes", "power",
-                                                           "partitions"};
-constexpr Duration shortest_timeout = std::chrono::milliseconds{1};
 constexpr int heartbeats_until_unresponsive = 3;
 
-Place place_of(const toml::source_region& source, std::string_view key = {}) {
-  auto place = Place::in_file(source.path ? *source.path : "", source.begin.line);
-  place.option = key;
-  return place;
-}
+using Value = const TomlValue&;
 
-[[noreturn]] void refuse_unknown(const toml::key& key, std::span<const std::string_view> known) {
-  const auto guess = nearest(key.str(), known);
-  const auto remedy = guess.empty()
-                          ? "the keys here are " + join({known.begin(), known.end()}, ", ")
-                          : "did you mean " + in_quotes(guess) + '?';
-  place_of(key.source()).refuse("unknown key " + in_quotes(key.str()) + "; " + remedy);
-}
-
-void read(const toml::node& node, std::string_view key, Duration& duration) {
-  try {
-    if (!node.is_string()) throw InputError{"expected a duration in quotes, such as \"30s\""};
-    duration = parse_duration(node.as_string()->get());
-    if (duration < shortest_timeout) throw InputError{"must be at least 1ms"};
-  } catch (const InputError& error) {
-    place_of(node.source(), key).refuse(error.what());
-  }
-}
-
-void read(const toml::node& node, std::string_view key, std::vector<std::string>& names) {
-  constexpr std::string_view problem = R"(expected a list of names, such as ["ada", "bo"])";
-  if (!node.is_array()) place_of(node.source(), key).refuse(problem);
-  for (const auto& item : *node.as_array()) {
-    names.push_back(item.value_or(std::string{}));
-    if (names.back().empty()) place_of(item.source(), key).refuse(problem);
-  }
+void read(Value value, Duration& field) { field = value.duration(); }
+void read(Value value, std::string& field) { field = value.text(); }
+void read(Value value, std::vector<std::string>& field) { field = value.names(); }
+void read(Value value, uint32_t& field) {
+  field = static_cast<uint32_t>(value.integer(0, UINT32_MAX));
 }
 
 /// A record's fields are its section's keys.
 template <Record Section>
-void read(const toml::node& node, std::string_view name, Section& section) {
-  if (!node.is_table()) {
-    place_of(node.source(), name).refuse("expected a section, [" + std::string{name} + ']');
-  }
-  for (const auto& entry : *node.as_table()) {
-    bool known = false;
-    each_field(section, [&](std::string_view key, auto& field) {
-      if (key != entry.first.str()) return;
-      known = true;
-      read(entry.second, key, field);
-    });
-    if (!known) refuse_unknown(entry.first, Section::field_names);
-  }
+void read(Value section, Section& record) {
+  std::vector<TomlKey> keys;
+  each_field(record, [&](std::string_view name, auto& field) {
+    keys.push_back({name, [&field](Value value) { read(value, field); }});
+  });
+  read_section(section, keys);
 }
 
-/// Keeps heartbeat < unresponsive <= lost. Defaults give way to the values that the user set.
-void order_liveness(const toml::table& set, Timeouts& timeouts) {
+/// Keeps heartbeat < unresponsive <= lost, as far as it can without changing what the user set.
+void yield_defaults(const toml::table& set, Timeouts& timeouts) {
   auto& heartbeat = timeouts.heartbeat;
   auto& unresponsive = timeouts.unresponsive;
   auto& lost = timeouts.lost;
@@ -82,37 +44,150 @@ void order_liveness(const toml::table& set, Timeouts& timeouts) {
     heartbeat = std::min(heartbeat, unresponsive / heartbeats_until_unresponsive);
   }
   if (!set.contains("lost")) lost = std::max(lost, unresponsive);
+}
 
-  if (heartbeat >= unresponsive) {
-    const std::string longer = set.contains("unresponsive") ? "unresponsive" : "lost";
-    place_of(set.at("heartbeat").source(), "heartbeat")
-        .refuse("must be shorter than " + longer + ", which is " + to_text(unresponsive));
+/// Gives each value its type. The rules that the values must keep are in cluster_check.cpp.
+class ClusterReader {
+ public:
+  ClusterConfig read_all(const toml::table& root) && {
+    read_section({root}, {{"timeouts", [&](Value value) { read_timeouts(value); }},
+                          {"access", [&](Value value) { read(value, config_.access); }},
+                          {"hooks", [&](Value value) { read(value, config_.hooks); }},
+                          {"health", [&](Value value) { read(value, config_.health); }},
+                          {"nodes", [&](Value value) { read_groups(value); }},
+                          {"power", [&](Value value) { read_pools(value); }},
+                          {"partitions", [&](Value value) { read_partitions(value); }}});
+    return std::move(config_);
   }
-  if (lost < unresponsive) {
-    place_of(set.at("lost").source(), "lost")
-        .refuse("must not be shorter than unresponsive, which is " + to_text(unresponsive));
+
+ private:
+  void read_timeouts(Value section) {
+    read(section, config_.timeouts);
+    yield_defaults(*section.node.as_table(), config_.timeouts);
   }
+
+  void read_groups(Value groups) {
+    if (!groups.node.is_array()) groups.refuse("expected [[nodes]], in double brackets");
+    for (const auto& group : *groups.node.as_array()) {
+      read_group({group, groups.key}, config_.nodes.emplace_back());
+    }
+  }
+
+  void read_group(Value section, NodeGroup& group) {
+    const auto read_weight = [&](Value value) {
+      group.weight = static_cast<int32_t>(value.integer(INT32_MIN, INT32_MAX));
+    };
+    const auto read_attributes = [&](Value table) {
+      if (!table.node.is_table()) table.refuse(R"(expected a table, such as { rack = "r1" })");
+      for (const auto& value : table.entries()) group.attributes.emplace(value.key, value.text());
+    };
+    read_section(
+        section,
+        {{"names", [&](Value value) { group.names = hosts_in(value); }},
+         {"cpus", [&](Value value) { group.cpus = value.integer(); }},
+         {"memory", [&](Value value) { group.memory_bytes = value.size(); }},
+         {"gpus", [&](Value value) { group.gpus = value.integer(); }},
+         {"reserved_memory", [&](Value value) { group.reserved_memory_bytes = value.size(); }},
+         {"weight", read_weight},
+         {"features", [&](Value value) { group.features = value.names(); }},
+         {"attributes", read_attributes},
+         {"power", [&](Value value) { group.power = value.text(); }}});
+  }
+
+  void read_pools(Value pools) {
+    for (const auto& pool : named_sections(pools)) read(pool, config_.power[std::string{pool.key}]);
+  }
+
+  void read_partitions(Value partitions) {
+    Partition* first_unmarked = nullptr;
+    bool has_default = false;
+    for (const auto& section : named_sections(partitions)) {
+      auto& partition = config_.partitions[std::string{section.key}];
+      read_partition(section, partition);
+      has_default = has_default || partition.is_default;
+      const bool is_marked = section.node.as_table()->contains("default");
+      if (first_unmarked == nullptr && !is_marked) first_unmarked = &partition;
+    }
+    if (!has_default && first_unmarked != nullptr) first_unmarked->is_default = true;
+  }
+
+  void read_partition(Value section, Partition& partition) {
+    const auto read_nodes = [&](Value value) {
+      partition.all_nodes = is_word(value, "*");
+      if (!partition.all_nodes) partition.nodes = hosts_in(value);
+    };
+    const auto read_max_time = [&](Value value) {
+      if (!is_word(value, "unlimited")) partition.max_time = value.duration();
+    };
+    read_section(section, {{"nodes", read_nodes},
+                           {"default", [&](Value value) { partition.is_default = value.boolean(); }},
+                           {"max_time", read_max_time}});
+  }
+
+  /// Counts as it goes, since a few short lines can stand for more names than memory holds.
+  std::vector<std::string> hosts_in(Value value) {
+    auto names = value.hosts();
+    for (const auto& name : names) name_bytes_ += name.size() + 1;
+    if (name_bytes_ > most_config_bytes) {
+      value.refuse("the host lists of a file can expand to at most " + size_text(most_config_bytes));
+    }
+    return names;
+  }
+
+  static bool is_word(Value value, std::string_view word) {
+    return lower(trim(value.node.value_or(std::string_view{}))) == word;
+  }
+
+  static std::vector<TomlValue> named_sections(Value family) {
+    auto sections = family.entries();
+    for (const auto& section : sections) {
+      if (section.node.is_table()) continue;
+      section.refuse("expected a section with a name, [" + std::string{family.key} + ".NAME]");
+    }
+    return sections;
+  }
+
+  ClusterConfig config_;
+  size_t name_bytes_ = 0;
+};
+
+toml::table parse_document(const std::string& path, std::string_view text) {
+  try {
+    return toml::parse(text, path);
+  } catch (const toml::parse_error& error) {
+    Place::in_file(path, error.source().begin.line).refuse(printable(error.description()));
+  }
+}
+
+/// Where `key` is set or, if it is not, the nearest section around it.
+Place place_in(const toml::table& root, const KeyPath& key) {
+  toml::node_view<const toml::node> found{root};
+  for (const auto& step : key) {
+    const auto inner =
+        found.is_array() ? found[parse_number<size_t>(step).value_or(0) - 1] : found[step];
+    if (!inner) break;
+    found = inner;
+  }
+  return place_of(found.node()->source(), key.empty() ? "" : key.back());
 }
 
 }  // namespace
 
 ClusterConfig read_cluster_file(const std::string& path, std::string_view text) {
-  toml::table root;
-  try {
-    root = toml::parse(text, path);
-  } catch (const toml::parse_error& error) {
-    Place::in_file(path, error.source().begin.line).refuse(printable(error.description()));
-  }
-  for (const auto section : unbuilt_sections) {
-    if (const auto found = root.find(section); found != root.end()) {
-      place_of(found->first.source())
-          .refuse("this version does not support [" + std::string{section} + "]; remove it");
-    }
-  }
-  ClusterConfig config;
-  read(root, "", config);
-  if (const auto* set = root["timeouts"].as_table()) order_liveness(*set, config.timeouts);
+  const auto root = parse_document(path, text);
+  auto config = ClusterReader{}.read_all(root);
+  if (const auto fault = first_fault(config)) place_in(root, fault->key).refuse(fault->problem);
   return config;
+}
+
+std::vector<std::pair<Place, std::string>> programs_in_cluster_file(const std::string& path,
+                                                                    std::string_view text) {
+  const auto root = parse_document(path, text);
+  std::vector<std::pair<Place, std::string>> programs;
+  for (auto& [key, program] : programs_of(ClusterReader{}.read_all(root))) {
+    programs.emplace_back(place_in(root, key), std::move(program));
+  }
+  return programs;
 }
 
 }  // namespace troupe::config

@@ -10,4 +10,8 @@ namespace troupe::config {
 /// Reads the TOML `text` of the file `path`. Throws InputError.
 ClusterConfig read_cluster_file(const std::string& path, std::string_view text);
 
+/// The paths of the programs that the same file names, each with its place there.
+std::vector<std::pair<Place, std::string>> programs_in_cluster_file(const std::string& path,
+                                                                    std::string_view text);
+
 }  // namespace troupe::config

@@ -1,6 +1,7 @@
 #include "config/host_list.hpp"
 
 #include <span>
+#include <tuple>
 
 #include "config/diagnostic.hpp"
 #include "config/scan.hpp"
@@ -120,6 +121,13 @@ std::string compress_host_list(const std::vector<std::string>& names) {
                            : std::string{alike.front().stem} + '[' + compress_ranges(alike) + ']');
   }
   return join(patterns, ",");
+}
+
+bool in_host_order(std::string_view left, std::string_view right) {
+  const auto rank = [](std::string_view name) {
+    return std::tuple{numbered(name).stem, name.size(), name};
+  };
+  return rank(left) < rank(right);
 }
 
 }  // namespace troupe::config

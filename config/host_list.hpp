@@ -16,4 +16,7 @@ std::vector<std::string> expand_host_list(std::string_view list);
 /// The inverse. Only neighbours are folded together, so the order is kept.
 std::string compress_host_list(const std::vector<std::string>& names);
 
+/// The order in which names compress best: n2 comes before n10.
+bool in_host_order(std::string_view left, std::string_view right);
+
 }  // namespace troupe::config

@@ -18,6 +18,10 @@ Clauses either(const Clauses& left, const Clauses& right) {
   Clauses clauses;
   for (const auto& first : left) {
     for (const auto& second : right) {
+      if (first.attribute != second.attribute || first.negated || second.negated) {
+        throw InputError{
+            "'|' can join only features, or values of one attribute, as in rack=r1|rack=r2"};
+      }
       auto& values = clauses.emplace_back(first).values;
       values.insert(values.end(), second.values.begin(), second.values.end());
     }
@@ -37,7 +41,7 @@ class FeatureReader {
   }
 
  private:
-  [[noreturn]] void fail() const { fail_expecting("features such as ib or ib&(a100|h100)", text_); }
+  [[noreturn]] void fail() const { fail_expecting("features or attributes, such as ib&(a100|h100) or rack!=r1", text_); }
 
   bool accept(std::string_view symbol) {
     rest_ = trim(rest_);
@@ -67,11 +71,19 @@ class FeatureReader {
       if (!accept(round ? ")" : "]")) fail();
       return inner;
     }
-    const auto name = take_while(rest_, [](char c) {
-      return is_plain_name({&c, 1}) || contains(":=/", c);
+    auto name = word(":/");
+    const bool negated = accept("!=");
+    if (!negated && !accept("==") && !accept("=")) return {{"feature", {std::move(name)}}};
+    return {{std::move(name), {word(":/=")}, negated}};
+  }
+
+  std::string word(std::string_view punctuation) {
+    rest_ = trim(rest_);
+    const auto found = take_while(rest_, [&](char c) {
+      return is_plain_name({&c, 1}) || contains(punctuation, c);
     });
-    if (name.empty()) fail();
-    return {{.attribute = "feature", .values = {std::string{name}}}};
+    if (found.empty()) fail();
+    return std::string{found};
   }
 
   std::string_view text_;

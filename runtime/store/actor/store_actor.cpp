@@ -5,6 +5,7 @@
 
 #include "actors/core/spawn.hpp"
 #include "protocol/interfaces/catalogue.hpp"
+#include "runtime/store/engine/attempt_ends.hpp"
 
 namespace troupe {
 namespace {
@@ -97,6 +98,24 @@ class StoreActor : public Actor {
 
   void on(LoadNodes&, const Answer<LoadNodes::Answer>& answer) {
     read(answer, [&] { return LoadedNodes{storage_->nodes()}; });
+  }
+
+  void on(LoadEnds& load, const Answer<LoadEnds::Answer>& answer) {
+    read(answer, [&] {
+      if (!load.after) return LoadedEnds{.read_to = storage_->last_sequence()};
+      auto page = attempt_ends(*storage_, *load.after, page_size);
+      return LoadedEnds{std::move(page.ends), page.read_to};
+    });
+  }
+
+  void on(LoadDocuments& load, const Answer<LoadDocuments::Answer>& answer) {
+    guard(answer, [&] { return LoadedDocuments{storage_->documents(load.prefix)}; });
+  }
+
+  void on(SaveDocument& save, const Answer<SaveDocument::Answer>& answer) {
+    const auto result = storage_->write_document(save.name, save.bytes);
+    if (result.status == WriteStatus::written) return answer(api::Done{});
+    answer(Refusal{RefusalKind::storage, result.cause});
   }
 
  private:

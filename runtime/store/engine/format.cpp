@@ -37,6 +37,7 @@ const char* const schema = R"(
     tasks INTEGER NOT NULL,
     record BLOB NOT NULL);
   CREATE INDEX unfinished ON jobs (id) WHERE ended = 0;
+  CREATE INDEX active ON jobs (id) WHERE ended = 0 AND state <> 'pending';
   CREATE INDEX namesakes ON jobs (uid, name) WHERE ended = 0 AND array_id = 0;
   CREATE UNIQUE INDEX keys ON jobs (uid, key) WHERE key IS NOT NULL;
 
@@ -48,6 +49,7 @@ const char* const schema = R"(
 
   CREATE TABLE tallies (array_id INTEGER PRIMARY KEY, record BLOB NOT NULL);
   CREATE TABLE nodes (name BLOB PRIMARY KEY, record BLOB NOT NULL);
+  CREATE TABLE documents (name BLOB PRIMARY KEY, bytes BLOB NOT NULL);
 )";
 
 std::string pragma(const std::string& name, uint64_t value) {

@@ -13,6 +13,19 @@ constexpr size_t page_record_bytes = limits::frame_bytes / 4;
 /// A filter that matches little must not hold the connection, and with it the log, for long.
 constexpr size_t rows_examined_per_page = 100'000;
 
+/// From a row that starts with its sequence number, job and record.
+JobEvent event_in(const Database& database, const Rows& row) {
+  auto event = decode_stored<JobEvent>(database, row.bytes(2), "an event of job", row.number(1));
+  event.sequence = row.number(0);
+  event.job = row.number(1);
+  return event;
+}
+
+bool holds_part_of(const Job& job, std::string_view node) {
+  const auto* attempt = job.live_attempt();
+  return attempt != nullptr && std::ranges::count(attempt->shares, node, &Share::node) > 0;
+}
+
 /// Gathers one page of jobs.
 class JobScan {
  public:
@@ -33,6 +46,12 @@ class JobScan {
   enum Column { id, array_id, last_id, state, user, name, record };
 
   Rows rows_ahead() {
+    if (filter_.node) {
+      return database_.query(
+          "SELECT id, array_id, last_id, state, user, name, record FROM jobs INDEXED BY active"
+          " WHERE ended = 0 AND state <> 'pending' AND id > ? AND id <= ? ORDER BY id",
+          position_, end_);
+    }
     const bool history = filter_.ended_too || std::ranges::any_of(filter_.states, is_final);
     return database_.query(
         history ? "SELECT id, array_id, last_id, state, user, name, record FROM jobs"
@@ -51,16 +70,20 @@ class JobScan {
         return false;
       }
       if (wanted) add(row);
-      position_ = row.number(filter_.elements_of ? id : last_id);
+      position_ = row.number(filter_.elements_of || filter_.node ? id : last_id);
       if (position_ != row.number(id)) return true;
     }
     return false;
   }
 
+  bool is_in_scope(const Rows& row) const {
+    if (!filter_.node) return row.number(array_id) == filter_.elements_of.value_or(0);
+    return holds_part_of(decode_job(database_, row.number(id), row.bytes(record)), *filter_.node);
+  }
+
   bool matches(const Rows& row) const {
     const auto is_its_state = [&](JobState wanted) { return name_of(wanted) == row.bytes(state); };
-    return row.number(array_id) == filter_.elements_of.value_or(0) &&
-           (!filter_.user || *filter_.user == row.bytes(user)) &&
+    return is_in_scope(row) && (!filter_.user || *filter_.user == row.bytes(user)) &&
            (!filter_.name || *filter_.name == row.bytes(name)) &&
            (filter_.states.empty() || std::ranges::any_of(filter_.states, is_its_state));
   }
@@ -93,7 +116,7 @@ api::EventPage list_events(Database& database, JobId job, uint64_t after) {
   api::EventPage page;
   size_t bytes = 0;
   auto rows = database.query(
-      "SELECT sequence, record FROM events INDEXED BY events_by_job"
+      "SELECT sequence, job, record FROM events INDEXED BY events_by_job"
       " WHERE job = ? AND sequence > ? ORDER BY sequence",
       job, after);
   while (rows.next()) {
@@ -101,12 +124,19 @@ api::EventPage list_events(Database& database, JobId job, uint64_t after) {
       page.next = page.events.back().sequence;
       break;
     }
-    bytes += rows.bytes(1).size();
-    page.events.push_back(decode_stored<JobEvent>(database, rows.bytes(1), "an event of job", job));
-    page.events.back().sequence = rows.number(0);
-    page.events.back().job = job;
+    bytes += rows.bytes(2).size();
+    page.events.push_back(event_in(database, rows));
   }
   return page;
+}
+
+std::vector<JobEvent> list_all_events(Database& database, uint64_t after, size_t limit) {
+  std::vector<JobEvent> events;
+  auto rows = database.query(
+      "SELECT sequence, job, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?",
+      after, limit);
+  while (rows.next()) events.push_back(event_in(database, rows));
+  return events;
 }
 
 std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit) {
@@ -126,6 +156,16 @@ std::vector<NodeRecord> list_nodes(Database& database) {
         decode_stored<NodeRecord>(database, rows.bytes(1), "the node in row", rows.number(0)));
   }
   return nodes;
+}
+
+std::map<std::string, std::string> list_documents(Database& database, std::string_view prefix) {
+  std::map<std::string, std::string> documents;
+  auto rows =
+      database.query("SELECT name, bytes FROM documents WHERE name >= ? ORDER BY name", prefix);
+  while (rows.next() && rows.bytes(0).starts_with(prefix)) {
+    documents.emplace(rows.bytes(0), rows.bytes(1));
+  }
+  return documents;
 }
 
 }  // namespace troupe::sqlite

@@ -96,6 +96,18 @@ class Reader : public Interface {
 
   std::vector<NodeRecord> nodes() override { return list_nodes(database()); }
 
+  std::vector<JobEvent> events_after(uint64_t sequence, size_t limit) override {
+    return list_all_events(database(), sequence, limit);
+  }
+
+  uint64_t last_sequence() override {
+    return database().number("SELECT max(sequence) FROM events").value_or(0);
+  }
+
+  std::map<std::string, std::string> documents(std::string_view prefix) override {
+    return list_documents(database(), prefix);
+  }
+
  protected:
   Database& database() { return *database_; }
 
@@ -127,6 +139,14 @@ class Store final : public Reader<Storage> {
     return result_of(commit([&](bool) {
       database().run("INSERT INTO nodes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
                      node.facts.name, encode(node));
+    }));
+  }
+
+  WriteResult write_document(std::string_view name, std::optional<std::string_view> bytes) override {
+    return result_of(commit([&](bool) {
+      if (!bytes) return database().run("DELETE FROM documents WHERE name = ?", name);
+      database().run("INSERT INTO documents VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bytes = ?2",
+                     name, *bytes);
     }));
   }
 
