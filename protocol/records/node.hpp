@@ -46,6 +46,7 @@ struct NodeRecord {
 struct NodeStatus {
   NodeRecord record;  ///< Its facts as the configuration amends them.
   Liveness liveness = Liveness::absent;
+  bool in_session = false;
   /// Whether work may be sent there now, booting it if need be.
   bool schedulable = false;
   std::string detail;
@@ -56,7 +57,7 @@ struct NodeStatus {
   std::string pool;  ///< Its PowerPool, or empty.
   int32_t weight = 0;
   Resources booked;  ///< Filled in by the scheduler.
-  TROUPE_RECORD(NodeStatus, record, liveness, schedulable, detail, since, incarnation, config_hash,
+  TROUPE_RECORD(NodeStatus, record, liveness, in_session, schedulable, detail, since, incarnation, config_hash,
                 partitions, pool, weight, booked)
 
   bool is_ready() const { return schedulable && record.power == Power::on; }

@@ -6,20 +6,21 @@
 
 namespace troupe {
 
-/// Where users' requests enter: it decides who may do what, and asks the actors that know.
-using GatewayHandle = Interface<Takes<Call>, Takes<JobNews>>;
+/// Where users' requests enter a daemon, from its own socket or from another daemon.
+using FrontDeskHandle = caf::typed_actor<Takes<Call>>;
 
-namespace at {
-inline Address<GatewayHandle> gateway() { return {"/controller/gateway"}; }
-}  // namespace at
-
-/// The process that the gateway speaks for.
+/// The process that a gateway speaks for.
 struct DaemonFacts {
   int32_t pid = 0;
   uint32_t uid = 0;
+  std::optional<std::string> node;
   std::function<void()> shut_down;
 };
 
+/// At `at::controller_desk()`. It decides who may do what, and asks the actors that know.
 ChildSpec gateway_actor(DaemonFacts daemon);
+
+/// At `at::node_desk(node)`. It passes to the uplink all that is not about its own daemon.
+ChildSpec node_gateway_actor(DaemonFacts daemon);
 
 }  // namespace troupe
