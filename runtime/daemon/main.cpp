@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <utility>
 
 #include "config/cluster_file.hpp"
 #include "protocol/records/version.hpp"
@@ -41,12 +42,13 @@ class StopSignals {
   sigset_t signals_{};
 };
 
-/// Each client and each running job costs a descriptor.
-void allow_many_descriptors() {
+/// Each client and each running job costs a descriptor. Gives the limit as it was.
+uint64_t allow_many_descriptors() {
   rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) throw_errno("cannot read the limit on open files");
+  const auto before = std::exchange(limit.rlim_cur, limit.rlim_max);
   ::setrlimit(RLIMIT_NOFILE, &limit);
+  return before;
 }
 
 ClusterConfig config_from(const Flags& flags) {
@@ -73,11 +75,10 @@ void run(int argc, char** argv, StartupNotice& notice) {
   const auto flags = parse_flags(argc, argv, home);
   if (!flags) return;
   const Daemon::Settings settings{home, config_from(*flags), node_from(*flags),
-                                  [] { ::kill(::getpid(), SIGTERM); }};
+                                  allow_many_descriptors(), [] { ::kill(::getpid(), SIGTERM); }};
   const HomeLock lock{home};
   // The folder that it was started in may be unmounted or removed.
   if (::chdir("/") != 0) throw_errno("cannot enter /");
-  allow_many_descriptors();
   start_logging(*flags, home);
 
   Daemon daemon{settings};

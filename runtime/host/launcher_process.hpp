@@ -11,8 +11,9 @@ namespace troupe {
 struct LauncherSettings {
   std::string program;  ///< The path of `troupe-shepherd`.
   std::string home;     ///< What jobs see as TROUPE_HOME.
-  std::string spool;    ///< A folder; created if it is missing.
+  std::string spool;    ///< A folder; it and its parent are created if they are missing.
   std::string node_name;
+  uint64_t open_files = 1024;  ///< The soft limit that jobs start with.
 };
 
 /// The daemon's end of a launcher process. Both callbacks come from a thread of this object's own,

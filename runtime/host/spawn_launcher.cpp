@@ -76,9 +76,10 @@ SpawnedLauncher spawn_launcher(const LauncherSettings& settings) {
   Fd ours{ends[0]};
   const Fd theirs{ends[1]};
   auto errors = shepherd::Pipe::open();
-  const std::array<const char*, 6> arguments{settings.program.c_str(), shepherd::launcher_flag,
-                                             settings.home.c_str(), spool.c_str(),
-                                             settings.node_name.c_str()};
+  const auto open_files = std::to_string(settings.open_files);
+  const std::array<const char*, 7> arguments{settings.program.c_str(),   shepherd::launcher_flag,
+                                             settings.home.c_str(),      spool.c_str(),
+                                             settings.node_name.c_str(), open_files.c_str()};
   const pid_t pid = spawn(arguments.data(), above_targets(theirs), above_targets(errors.write));
 
   auto pidfd = shepherd::open_pidfd(pid);

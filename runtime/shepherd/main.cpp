@@ -30,13 +30,16 @@ void prepare_process() {
 
 int main(int argc, char** argv) {
   using namespace troupe::shepherd;
-  if (argc != 5 || std::string_view{argv[1]} != launcher_flag) {
+  if (argc != 6 || std::string_view{argv[1]} != launcher_flag) {
     std::fputs("troupe-shepherd is started by trouped; to start that, run `troupe up`\n", stderr);
     return 2;
   }
   try {
     prepare_process();
-    Site site{.home = argv[2], .node_name = argv[4], .spool = Spool{argv[3]}};
+    Site site{.home = argv[2],
+              .node_name = argv[4],
+              .open_files = std::stoull(argv[5]),
+              .spool = Spool{argv[3]}};
     run_launcher(site, channel_descriptor);
     return 0;
   } catch (const std::exception& error) {

@@ -14,6 +14,7 @@ namespace troupe::shepherd {
 struct Site {
   std::string home;
   std::string node_name;
+  uint64_t open_files = 0;
   Spool spool;
   uint64_t pid_namespace = shepherd::pid_namespace();
   pid_t launcher = ::getpid();

@@ -37,12 +37,14 @@ ChildSpec controller(const Daemon::Settings& settings, std::shared_ptr<Storage> 
        gateway_actor({::getpid(), ::geteuid(), settings.shut_down})});
 }
 
-ChildSpec agent(const Home& home, const NodeFacts& node, const ClusterIdentity& cluster) {
+ChildSpec agent(const Daemon::Settings& settings, const ClusterIdentity& cluster) {
+  const auto& home = settings.home;
+  const auto& node = *settings.node;
   const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   // A new store counts its jobs from 1 again, so it must not find an old one's spool.
   const auto spool = home.spool() + '/' + cluster.id;
-  return agent_actor(node,
-                     launcher_actor({programs / "troupe-shepherd", home.path, spool, node.name}));
+  return agent_actor(node, launcher_actor({programs / "troupe-shepherd", home.path, spool,
+                                           node.name, settings.jobs_open_files}));
 }
 
 }  // namespace
@@ -85,7 +87,7 @@ Daemon::Daemon(const Settings& settings) : parts_{std::make_unique<Parts>()} {
   std::vector<ChildSpec> halves{controller(settings, std::move(storage))};
   if (settings.node) {
     parts_->node = settings.node->name;
-    halves.push_back(agent(settings.home, *settings.node, context.cluster));
+    halves.push_back(agent(settings, context.cluster));
   }
   // Nothing stands above the root, so it never gives up, and is not listed for drills.
   const auto root = supervisor("/", {.excess = RestartPolicy::Excess::persist}, std::move(halves));

@@ -16,6 +16,7 @@ class Daemon {
     Home home;
     ClusterConfig config;
     std::optional<NodeFacts> node;
+    uint64_t jobs_open_files = 0;
     std::function<void()> shut_down;
   };
 

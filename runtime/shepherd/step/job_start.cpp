@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -94,6 +95,14 @@ std::vector<char*> as_pointers(const Texts& texts) {
   return pointers;
 }
 
+/// The daemon has raised its own limit, which would break a program that uses `select`.
+void limit_open_files(uint64_t soft_limit) {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::min(soft_limit, limit.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 /// All that needs the daemon's rights, and then their loss. Gives the script's path.
 std::string shed_privileges(const Site& site, const Assignment& assignment,
                             const StartPipes& pipes) {
@@ -110,6 +119,7 @@ std::string shed_privileges(const Site& site, const Assignment& assignment,
   const auto script_path = site.spool.script_file(launch.step);
   Fd script;
   if (must_become(launch.owner)) script.reset(::open(script_path.c_str(), O_RDONLY | O_CLOEXEC));
+  limit_open_files(site.open_files);
   become(launch.owner, assignment.groups);
   return reachable_path(script_path, std::move(script));
 }
