@@ -150,8 +150,7 @@ class LauncherProcess::Link {
     do reaped = ::waitpid(process_.pid, &status, 0);
     while (reaped < 0 && errno == EINTR);
 
-    std::string cause = WIFSIGNALED(status) ? "the launcher was " : "the launcher ";
-    cause += reaped < 0 ? "ended" : shepherd::ending_text(status);
+    auto cause = "the launcher " + (reaped < 0 ? "ended" : shepherd::ending_predicate(status));
     const std::lock_guard lock{mutex_};
     stop_sending();
     if (reason_.empty()) shepherd::read_available(process_.last_words.get(), reason_);

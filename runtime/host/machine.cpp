@@ -1,12 +1,16 @@
 #include "runtime/host/machine.hpp"
 
 #include <hwloc.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
 #include <filesystem>
 #include <memory>
+#include <vector>
+
+#include "runtime/host/attributes.hpp"
 
 namespace troupe {
 namespace {
@@ -19,6 +23,15 @@ std::string short_host_name() {
   ::gethostname(buffer.data(), buffer.size() - 1);
   const std::string name = buffer.data();
   return name.empty() ? "localhost" : name.substr(0, name.find('.'));
+}
+
+/// Named by its number if it has no name.
+User own_user() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::vector<char> texts(size_t{16} << 10);
+  ::getpwuid_r(::geteuid(), &entry, texts.data(), texts.size(), &found);
+  return {::geteuid(), ::getegid(), found != nullptr ? entry.pw_name : std::to_string(::geteuid())};
 }
 
 /// Processors and memory only, because every start of a daemon waits for this.
@@ -53,7 +66,8 @@ int64_t count_gpus() {
 }  // namespace
 
 NodeFacts measure_machine() {
-  NodeFacts facts{.name = short_host_name()};
+  NodeFacts facts{
+      .name = short_host_name(), .attributes = machine_attributes(), .runs_as = own_user()};
   auto& capacity = facts.capacity;
   if (const auto topology = load_topology()) {
     capacity.millicpus = allowed_cpus(topology.get()) * millis_per_cpu;

@@ -9,8 +9,8 @@
 
 namespace troupe::shepherd {
 
-/// The launcher is started as `troupe-shepherd --launcher HOME SPOOL NODE`, with its end of the
-/// socket at this descriptor.
+/// The launcher is started as `troupe-shepherd --launcher HOME SPOOL NODE OPEN_FILES CPUS`, with
+/// its end of the socket at this descriptor.
 inline constexpr int channel_descriptor = 3;
 inline constexpr const char* launcher_flag = "--launcher";
 

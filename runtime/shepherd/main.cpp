@@ -1,4 +1,5 @@
-// troupe-shepherd starts as a node's launcher, and forks one shepherd for each step.
+// troupe-shepherd starts as a node's launcher, and forks one shepherd for each step. It also starts
+// as the warden of each hook and power program.
 
 #include <malloc.h>
 #include <sys/prctl.h>
@@ -9,6 +10,7 @@
 #include <exception>
 
 #include "runtime/shepherd/channel.hpp"
+#include "runtime/shepherd/hooks/warden.hpp"
 #include "runtime/shepherd/launcher/launcher.hpp"
 
 namespace {
@@ -30,16 +32,22 @@ void prepare_process() {
 
 int main(int argc, char** argv) {
   using namespace troupe::shepherd;
-  if (argc != 6 || std::string_view{argv[1]} != launcher_flag) {
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  if (mode != warden_flag && (mode != launcher_flag || argc != 7)) {
     std::fputs("troupe-shepherd is started by trouped; to start that, run `troupe up`\n", stderr);
     return 2;
   }
   try {
     prepare_process();
+    if (mode == warden_flag) {
+      run_warden({argv + 2, argv + argc}, channel_descriptor);
+      return 0;
+    }
     Site site{.home = argv[2],
               .node_name = argv[4],
               .open_files = std::stoull(argv[5]),
-              .spool = Spool{argv[3]}};
+              .spool = Spool{argv[3]},
+              .cpus = CpuPool{CpuPool::usable(), std::stoll(argv[6]), argv[4]}};
     run_launcher(site, channel_descriptor);
     return 0;
   } catch (const std::exception& error) {

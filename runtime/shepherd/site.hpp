@@ -5,6 +5,8 @@
 #include <string>
 
 #include "runtime/shepherd/cgroups/cgroup_pool.hpp"
+#include "runtime/shepherd/cpus/cpu_pool.hpp"
+#include "runtime/shepherd/spool/contact_file.hpp"
 #include "runtime/shepherd/spool/doorbell.hpp"
 #include "runtime/shepherd/spool/spool.hpp"
 
@@ -16,10 +18,12 @@ struct Site {
   std::string node_name;
   uint64_t open_files = 0;
   Spool spool;
+  CpuPool cpus;
   uint64_t pid_namespace = shepherd::pid_namespace();
   pid_t launcher = ::getpid();
   Doorbell doorbell{spool.doorbell_file()};
-  CgroupPool cgroups;
+  ContactFile contact{spool.contact_file(), spool.boot_id()};
+  CgroupPool cgroups{cpus.all()};
 };
 
 }  // namespace troupe::shepherd

@@ -80,8 +80,8 @@ void Cgroup::remove() const {
 }
 
 uint64_t Cgroup::peak_bytes() const {
-  return number_after(
-      "", get(version == CgroupVersion::v1 ? "memory.max_usage_in_bytes" : "memory.peak"));
+  const auto peak = get(version == CgroupVersion::v1 ? "memory.max_usage_in_bytes" : "memory.peak");
+  return number_after("", peak.empty() ? get("memory.current") : peak);
 }
 
 uint64_t Cgroup::cache_bytes() const {

@@ -10,8 +10,8 @@ namespace troupe::shepherd {
 
 TROUPE_ENUM(CgroupVersion, v1, v2)
 
-/// One control group: of the memory hierarchy in version 1, of the only one in version 2. What the
-/// kernel does not count reads as zero.
+/// One control group: of one controller's hierarchy in version 1, of the only one in version 2.
+/// What the kernel does not count reads as zero.
 struct Cgroup {
   CgroupVersion version = CgroupVersion::v2;
   std::string path;
@@ -36,6 +36,7 @@ struct Cgroup {
   /// Removes it and those beneath it, as far as they are empty.
   void remove() const;
 
+  /// Version 2 keeps no peak before Linux 5.19; then, what it is charged for now.
   uint64_t peak_bytes() const;
   /// The page cache that it is charged for now.
   uint64_t cache_bytes() const;

@@ -16,11 +16,12 @@ namespace {
 constexpr std::string_view daemon_leaf = "trouped";
 
 /// From lines such as "4:memory:/a/b" and, for version 2, "0::/a/b".
-std::optional<std::string_view> membership(std::string_view memberships, CgroupVersion version) {
+std::optional<std::string_view> membership(std::string_view memberships, CgroupVersion version,
+                                           std::string_view controller) {
   for (auto line : split(memberships, '\n')) {
     line.remove_prefix(line.find(':') + 1);
     const auto controllers = line.substr(0, line.find(':'));
-    if (version == CgroupVersion::v1 ? lists(controllers, ',', "memory") : controllers.empty()) {
+    if (version == CgroupVersion::v1 ? lists(controllers, ',', controller) : controllers.empty()) {
       return line.substr(line.find(':') + 1);
     }
   }
@@ -29,13 +30,13 @@ std::optional<std::string_view> membership(std::string_view memberships, CgroupV
 
 /// From lines such as "40 36 0:36 ROOT POINT rw - cgroup cgroup rw,memory".
 std::optional<std::string> mounted_path(std::string_view mounts, CgroupVersion version,
-                                        std::string_view member) {
+                                        std::string_view controller, std::string_view member) {
   for (const auto line : split(mounts, '\n')) {
     const auto fields = split(line, ' ');
     if (fields.size() < 10) continue;
     const auto type = fields[fields.size() - 3];
     const bool fits = version == CgroupVersion::v1
-                          ? type == "cgroup" && lists(fields.back(), ',', "memory")
+                          ? type == "cgroup" && lists(fields.back(), ',', controller)
                           : type == "cgroup2";
     // A container sees only a part of the hierarchy.
     const auto root = fields[3] == "/" ? "" : fields[3];
@@ -48,35 +49,46 @@ std::optional<std::string> mounted_path(std::string_view mounts, CgroupVersion v
 }
 
 /// Version 2 lets a cgroup hand out controllers only while no process lives in it. If it was made
-/// for the daemon alone, the daemon and its launcher step aside into a leaf.
+/// for the daemon alone, the daemon and its descendants step aside into a leaf.
 void hand_out_memory_controller(const Cgroup& own) {
-  if (own.set("cgroup.subtree_control", "+memory") || errno != EBUSY) return;
-  const auto members = own.members();
-  const auto is_ours = [](const Process& process) {
-    return process.pid == ::getpid() || process.pid == ::getppid();
-  };
-  if (!std::ranges::all_of(members, is_ours)) return;
-  const auto leaf = own.child(daemon_leaf);
-  ::mkdir(leaf.path.c_str(), 0755);
-  for (const auto& process : members) leaf.set("cgroup.procs", std::to_string(process.pid));
-  own.set("cgroup.subtree_control", "+memory");
+  // A hook that runs just now may fork while the others are being moved.
+  for (int tries = 0; tries < 10; ++tries) {
+    if (own.set("cgroup.subtree_control", "+memory") || errno != EBUSY) return;
+    const auto members = own.members();
+    const auto strangers = [&] {
+      const auto is_daemon = [](const Process& process) { return process.pid == ::getppid(); };
+      const auto ours = families(all_processes(), is_daemon);
+      return std::ranges::any_of(members, [&](const Process& member) {
+        return std::ranges::count(ours, member.pid, &Process::pid) == 0 && find_process(member.pid);
+      });
+    };
+    if (strangers()) return;
+    const auto leaf = own.child(daemon_leaf);
+    ::mkdir(leaf.path.c_str(), 0755);
+    for (const auto& process : members) leaf.set("cgroup.procs", std::to_string(process.pid));
+  }
 }
 
 }  // namespace
 
-std::optional<Cgroup> locate_cgroup(std::string_view mounts, std::string_view memberships) {
+std::optional<Cgroup> locate_cgroup(std::string_view mounts, std::string_view memberships,
+                                    std::string_view controller) {
   for (const auto version : {CgroupVersion::v1, CgroupVersion::v2}) {
-    const auto member = membership(memberships, version);
-    if (auto path = member ? mounted_path(mounts, version, *member) : std::nullopt) {
+    const auto member = membership(memberships, version, controller);
+    if (auto path = member ? mounted_path(mounts, version, controller, *member) : std::nullopt) {
       return Cgroup{version, std::move(*path)};
     }
   }
   return std::nullopt;
 }
 
+std::optional<Cgroup> own_cgroup(std::string_view controller) {
+  return locate_cgroup(read_or_empty("/proc/self/mountinfo"), read_or_empty("/proc/self/cgroup"),
+                       controller);
+}
+
 Cgroup prepare_own_cgroup() {
-  auto own =
-      locate_cgroup(read_or_empty("/proc/self/mountinfo"), read_or_empty("/proc/self/cgroup"));
+  auto own = own_cgroup("memory");
   if (!own) throw std::runtime_error{"none are mounted"};
   if (own->version == CgroupVersion::v2) {
     const auto slash = own->path.rfind('/');

@@ -61,6 +61,7 @@ class Launcher {
   void on(const launcher::Inspect& inspect) { notify(steps_.report(inspect.step)); }
   void on(const launcher::Tell& tell) { steps_.tell(tell.step, tell.control); }
   void on(const launcher::Forget& forget) { steps_.forget(forget.step); }
+  void on(const launcher::Contact& contact) { site_.contact.record(Deadline{contact.at}); }
   void on(const launcher::TakeSurvey&) {
     notify(Survey{site_.spool.incarnation(), steps_.reports(), site_.cgroups.warnings()});
     notify(steps_.stuck());

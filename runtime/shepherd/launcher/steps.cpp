@@ -51,13 +51,16 @@ void Steps::launch(std::shared_ptr<const LaunchSpec> launch) {
 
 void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
   const auto step = launch->step;
-  const auto memory = placement_on(site_.node_name, *launch).share.resources.memory_bytes;
-  Assignment assignment{.paths = stream_paths(*launch, site_.node_name),
-                        .groups = groups_.find(launch->owner),
-                        .lease = site_.cgroups.lend(std::max<int64_t>(memory, 0)),
-                        .claim = {.job = job_ref(*launch),
-                                  .boot_id = site_.spool.boot_id(),
-                                  .pid_namespace = site_.pid_namespace}};
+  const auto booked = placement_on(site_.node_name, *launch).share.resources;
+  const auto cpus = site_.cpus.choose(step.attempt, booked.millicpus);
+  Assignment assignment{
+      .paths = stream_paths(*launch, site_.node_name),
+      .groups = groups_.find(launch->owner),
+      .lease = site_.cgroups.lend(std::max<int64_t>(booked.memory_bytes, 0), cpus),
+      .claim = {.job = job_ref(*launch),
+                .boot_id = site_.spool.boot_id(),
+                .pid_namespace = site_.pid_namespace,
+                .cpus = cpus}};
   assignment.launch = std::move(launch);
   if (assignment.lease) assignment.claim.cgroup = assignment.lease->cgroup;
 
@@ -74,6 +77,7 @@ void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
     if (assignment.lease) site_.cgroups.take_back(std::move(*assignment.lease), true);
     throw;
   }
+  site_.cpus.hold(step, cpus);
   entries_.emplace(step, Entry{.keeper = Keeper::shepherd, .lease = std::move(assignment.lease)});
 }
 
@@ -89,6 +93,7 @@ void Steps::forget(const StepId& step) {
   if (entry->second.keeper == Keeper::none) return drop(step);
   // The file stays for as long as its keeper, so that a later launcher would finish the work.
   entry->second.forgotten = true;
+  site_.cpus.release(step);  // The controller has freed its booking.
   amend_orders(step, [](Orders& orders) { orders.forget = true; });
 }
 
@@ -135,8 +140,7 @@ StepFile Steps::file_of(const StepId& step) const {
 Status Steps::status_of(const StepId& step, const Entry& entry) const {
   auto status = file_of(step).status(step);
   if (entry.keeper == Keeper::none && !status.has_ended()) {
-    status.end(node_fault(JobState::lost,
-                          entry.death ? entry.death->detail : "its file in the spool is damaged"));
+    status.end_abandoned(entry.death ? entry.death->detail : "its file in the spool is damaged");
   }
   return status;
 }

@@ -16,11 +16,6 @@ constexpr size_t max_pidfds = 512;
 
 constexpr const char* vanished = "its shepherd vanished";
 
-std::string death_text(int wait_status) {
-  return (WIFSIGNALED(wait_status) ? "its shepherd was " : "its shepherd ") +
-         ending_text(wait_status);
-}
-
 }  // namespace
 
 void Steps::adopt(const StepId& step) {
@@ -32,6 +27,8 @@ void Steps::adopt(const StepId& step) {
   auto& entry = entries_[step];
   entry.keeper = Keeper::adopted;
   entry.forgotten = file.orders().forget;
+  const auto claim = file.claim();
+  if (claim && claim->session && !entry.forgotten) site_.cpus.hold(step, claim->cpus);
   if (file.has_keeper()) {
     auto keeper = file.keeper();
     // The last launcher may have died between writing orders and saying so.
@@ -43,7 +40,6 @@ void Steps::adopt(const StepId& step) {
     }
     return refresh(step);
   }
-  const auto claim = file.claim();
   if (claim && claim->boot_id != site_.spool.boot_id()) {
     entry.death = Death{"its node was rebooted"};
     settle(step);
@@ -75,6 +71,7 @@ void Steps::refresh(const StepId& step) {
     if (status.report.phase != StepPhase::killing || entry.reported != StepPhase::killing) return;
   }
   entry.reported = status.report.phase;
+  if (status.has_ended()) site_.cpus.release(step);
   if (!entry.forgotten) notify_(std::move(status.report));
 }
 
@@ -85,7 +82,9 @@ void Steps::reap_children() {
     const pid_t pid = ::waitpid(-1, &wait_status, WNOHANG);
     if (pid <= 0) return;
     const auto child = children_.extract(pid);
-    if (child) on_keeper_gone(child.mapped(), {death_text(wait_status), before_reaping});
+    if (!child) continue;
+    on_keeper_gone(child.mapped(),
+                   {"its shepherd " + ending_predicate(wait_status), before_reaping});
   }
 }
 

@@ -33,6 +33,7 @@ class Spool {
   std::string script_file(const StepId& step) const;
   std::string output_file(const StepId& step, OutputStream stream) const;
   std::string doorbell_file() const { return path_ + "/doorbell"; }
+  std::string contact_file() const { return path_ + "/contact"; }
 
   /// Removes the kept streams of forgotten steps, a day after their last byte.
   void purge_output() const;

@@ -25,6 +25,13 @@ void Status::end(Outcome outcome) {
   report.phase = StepPhase::ended;
   report.ended_at = stamp();
   report.outcome = std::move(outcome);
+  held_outcome.reset();
+}
+
+void Status::end_abandoned(const std::string& cause) {
+  if (!held_outcome) return end(node_fault(JobState::lost, cause));
+  held_outcome->detail += "; during the task epilog, " + cause;
+  end(std::move(*held_outcome));
 }
 
 Outcome node_fault(JobState state, std::string detail) {

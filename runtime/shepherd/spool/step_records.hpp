@@ -4,11 +4,9 @@
 
 #include "protocol/records/launch.hpp"
 #include "runtime/shepherd/cgroups/cgroup.hpp"
+#include "runtime/shepherd/cpus/cpu_set.hpp"
 
 namespace troupe::shepherd {
-
-/// Grows only with a change that a reader cannot meet by skipping unknown fields.
-inline constexpr uint32_t spool_format = 1;
 
 // Bounds on what is recorded, so that the room reserved for it always suffices.
 inline constexpr size_t max_detail_bytes = 800;
@@ -23,7 +21,8 @@ struct Claim {
   uint64_t pid_namespace = 0;
   std::optional<Cgroup> cgroup;
   std::optional<int32_t> session;  ///< The signature: the shepherd's pid.
-  TROUPE_RECORD(Claim, job, boot_id, pid_namespace, cgroup, session)
+  CpuSet cpus;                     ///< Empty if it is not bound.
+  TROUPE_RECORD(Claim, job, boot_id, pid_namespace, cgroup, session, cpus)
 };
 
 /// The sum of all that launchers have told the shepherd, so reading it twice does no harm.
@@ -44,10 +43,14 @@ struct Status {
   Ticks written_at = 0;
   std::vector<std::string> stuck;  ///< Like "process 81 (cp) of job 12".
   bool cgroup_is_reusable = false;
-  TROUPE_RECORD(Status, report, written_at, stuck, cgroup_is_reusable)
+  /// Decided, but held back while the task epilog runs.
+  std::optional<Outcome> held_outcome;
+  TROUPE_RECORD(Status, report, written_at, stuck, cgroup_is_reusable, held_outcome)
 
   bool has_ended() const { return report.phase == StepPhase::ended; }
   void end(Outcome outcome);
+  /// For a shepherd that is gone, as `cause` says. The step is lost unless its outcome was decided.
+  void end_abandoned(const std::string& cause);
 };
 
 /// An outcome for which the job is not to blame.

@@ -17,6 +17,13 @@ struct Assignment {
   std::optional<Groups> groups;  ///< The owner's, if the launcher knows them.
   std::optional<CgroupLease> lease;
   Claim claim;
+  std::string prolog_answer;  ///< Added by the shepherd: what the task prolog has printed.
+
+  /// Moves the calling process into the step's cgroup and onto its CPUs. Throws.
+  void confine() const {
+    if (lease) lease->cgroup.join();
+    if (!claim.cpus.empty() && !(lease && lease->join_cpuset())) claim.cpus.bind();
+  }
 };
 
 }  // namespace troupe::shepherd

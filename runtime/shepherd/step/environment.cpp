@@ -17,6 +17,8 @@ namespace {
 using std::to_string;
 using Variables = std::map<std::string_view, std::string>;
 
+constexpr std::string_view mark_variable = "TROUPE_STEP_MARK";
+
 /// Variables that describe a job but that not every job has, by the start of their names. Those
 /// that users set themselves, such as SLURM_CONF, pass.
 constexpr auto stale_prefixes = std::to_array<std::string_view>(
@@ -126,10 +128,11 @@ void add_troupe(Variables& set, const LaunchSpec& launch, const Whereabouts& her
 }  // namespace
 
 std::string step_mark(const std::string& incarnation, const StepId& step) {
-  return "TROUPE_STEP_MARK=" + step_name(step) + '@' + incarnation;
+  return std::string{mark_variable} + '=' + step_name(step) + '@' + incarnation;
 }
 
-std::string job_environment(const LaunchSpec& launch, const Whereabouts& here) {
+std::string job_environment(const LaunchSpec& launch, const Whereabouts& here,
+                            const VariableChanges& changes) {
   const auto placement = placement_on(here.node, launch);
   Variables own;
   add_slurm_job(own, launch);
@@ -137,12 +140,17 @@ std::string job_environment(const LaunchSpec& launch, const Whereabouts& here) {
   if (launch.element) add_slurm_array(own, *launch.element);
   add_labels(own, launch.spec);
   add_troupe(own, launch, here, placement.share);
+  for (const auto& [name, value] : changes) {
+    if (value) own[name] = *value;
+    if (!value || name == mark_variable) own.erase(name);
+  }
 
   std::string entries;
   entries.reserve(launch.payload->environment.size() + 2048);
   for (const auto entry : split(launch.payload->environment, '\0')) {
     const auto name = entry.substr(0, entry.find('='));
-    if (!own.contains(name) && !is_stale(name)) entries.append(entry) += '\0';
+    if (own.contains(name) || changes.contains(name) || is_stale(name)) continue;
+    entries.append(entry) += '\0';
   }
   for (const auto& [name, value] : own) {
     // A NUL in a value would start an entry of its own.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,8 +11,10 @@
 
 #include "protocol/records/text.hpp"
 #include "runtime/shepherd/step/environment.hpp"
+#include "runtime/shepherd/step/prolog_answer.hpp"
 #include "runtime/shepherd/step/script.hpp"
 #include "runtime/shepherd/system/descriptors.hpp"
+#include "runtime/shepherd/system/execution.hpp"
 #include "runtime/shepherd/system/words.hpp"
 
 namespace troupe::shepherd {
@@ -85,33 +86,12 @@ std::vector<std::string> command_line(const Payload& payload, const std::string&
   return words;
 }
 
-/// Each of `texts` must be followed by a NUL.
-template <class Texts>
-std::vector<char*> as_pointers(const Texts& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const auto& text : texts) pointers.push_back(const_cast<char*>(text.data()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-/// The daemon has raised its own limit, which would break a program that uses `select`.
-void limit_open_files(uint64_t soft_limit) {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = std::min(soft_limit, limit.rlim_max);
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 /// All that needs the daemon's rights, and then their loss. Gives the script's path.
 std::string shed_privileges(const Site& site, const Assignment& assignment,
                             const StartPipes& pipes) {
   const auto& launch = *assignment.launch;
-  // The launcher started with default dispositions, and has only ever blocked signals.
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (assignment.lease) assignment.lease->cgroup.join();
+  unblock_signals();
+  assignment.confine();
   if (pipes.output >= 0) ::dup2(pipes.output, STDOUT_FILENO);
   if (pipes.error >= 0) ::dup2(pipes.error, STDERR_FILENO);
   close_all_except({pipes.result});
@@ -137,11 +117,11 @@ std::string shed_privileges(const Site& site, const Assignment& assignment,
 
   const auto words = command_line(*launch.payload, script_path);
   const auto arguments = as_pointers(words);
-  const auto entries =
-      job_environment(launch, {.node = site.node_name,
-                               .home = site.home,
-                               .mark = step_mark(site.spool.incarnation(), launch.step),
-                               .pid = ::getpid()});
+  const auto prolog = PrologAnswer::parse(assignment.prolog_answer);
+  if (!write_all(STDOUT_FILENO, prolog.printed) || !write_all(STDERR_FILENO, prolog.complaints)) {
+    throw_errno("cannot write what the task prolog has printed");
+  }
+  const auto entries = job_environment(launch, whereabouts(site, launch), prolog.changes);
   auto variables = as_pointers(split(entries, '\0'));
   environ = variables.data();  // So that the search follows the job's PATH.
   ::prctl(PR_SET_PDEATHSIG, 0);
@@ -152,6 +132,13 @@ std::string shed_privileges(const Site& site, const Assignment& assignment,
 }
 
 }  // namespace
+
+Whereabouts whereabouts(const Site& site, const LaunchSpec& launch) {
+  return {.node = site.node_name,
+          .home = site.home,
+          .mark = step_mark(site.spool.incarnation(), launch.step),
+          .pid = ::getpid()};
+}
 
 StartResult StartResult::parse(std::string_view message) {
   const bool reached_exec = message.starts_with(executing);

@@ -5,6 +5,7 @@
 
 #include "runtime/shepherd/site.hpp"
 #include "runtime/shepherd/step/assignment.hpp"
+#include "runtime/shepherd/step/environment.hpp"
 
 namespace troupe::shepherd {
 
@@ -24,6 +25,9 @@ struct StartPipes {
   int output = -1;  ///< Only for a stream that the node keeps.
   int error = -1;
 };
+
+/// Of the calling process.
+Whereabouts whereabouts(const Site& site, const LaunchSpec& launch);
 
 /// Turns a shepherd's freshly forked child into the job. It returns only after a failure.
 void start_job(const Site& site, const Assignment& assignment, const StartPipes& pipes);

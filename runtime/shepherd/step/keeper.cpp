@@ -11,8 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto grace_period = 5s;
-
 std::vector<std::string> describe(const std::vector<Process>& processes, const JobRef& job) {
   std::vector<std::string> descriptions;
   for (const auto& process : processes) {
@@ -34,7 +32,8 @@ void leave_launcher(const Site& site, const StepFile& file) {
   ::setsid();
   ::prctl(PR_SET_NAME, "troupe-shepherd");
   ::dup2(STDOUT_FILENO, STDERR_FILENO);
-  close_all_except({file.fd(), site.doorbell.fd(), site.cgroups.lock_descriptor()});
+  const auto locks = site.cgroups.lock_descriptors();
+  close_all_except({file.fd(), site.doorbell.fd(), locks[0], locks[1]});
 }
 
 void publish(const Site& site, const StepFile& file, Status& status) {
@@ -43,8 +42,8 @@ void publish(const Site& site, const StepFile& file, Status& status) {
   site.doorbell.ring(status.report.step);
 }
 
-std::vector<Process> kill_all(const Search& search) {
-  const auto deadline = Clock::now() + grace_period;
+std::vector<Process> kill_all(const Search& search, Duration grace) {
+  const auto deadline = Clock::now() + grace;
   for (unsigned round = 0;; ++round) {
     auto processes = search();
     // A search is repeated a few times even after the deadline, in case this process was paused.

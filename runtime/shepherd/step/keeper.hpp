@@ -20,7 +20,7 @@ void publish(const Site& site, const StepFile& file, Status& status);
 using Search = std::function<std::vector<Process>()>;
 
 /// Kills until `search` finds nothing, and gives those that outlast a period of grace.
-std::vector<Process> kill_all(const Search& search);
+std::vector<Process> kill_all(const Search& search, Duration grace = std::chrono::seconds{5});
 
 /// Records the status of an ended step. While there are survivors, it names them and stays.
 void see_off(const Site& site, const StepFile& file, Status& status, const JobRef& job,

@@ -31,12 +31,14 @@ std::vector<Process> descendants() {
 
 void ProcessTree::start(const std::function<void()>& body) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  leader_ = fork_to("the job's process", [&] {
+  leader_ = fork_to("a process", [&] {
     ::setpgid(0, 0);
     body();
   });
   // Here as well, so that the group exists before either process goes on.
   ::setpgid(leader_, leader_);
+  leader_wait_status_.reset();
+  searches_ = 0;
 }
 
 bool ProcessTree::reap() {
@@ -54,6 +56,7 @@ bool ProcessTree::reap() {
 }
 
 void ProcessTree::send(std::initializer_list<int> signals, SignalTarget target) const {
+  if (leader_ == 0 || leader_wait_status_) return;
   // One call for the leader's group also catches those that are being forked just now.
   const bool by_group = target == SignalTarget::all;
   std::vector<Process> singly;
@@ -85,7 +88,8 @@ Consumption ProcessTree::consumption() const {
                               .peak_memory_bytes = largest_process}};
   if (!lease_) return total;
 
-  const auto& [cgroup, limit] = *lease_;
+  const auto& cgroup = lease_->cgroup;
+  const auto limit = lease_->memory_limit;
   auto peak = cgroup.peak_bytes();
   total.ran_out_of_memory = cgroup.oom_kills() > 0;
   total.cgroup_is_reusable = !total.ran_out_of_memory && peak < negligible_bytes &&

@@ -23,14 +23,15 @@ class ProcessTree {
  public:
   explicit ProcessTree(std::optional<CgroupLease> lease) : lease_{std::move(lease)} {}
 
-  /// Forks the first process, which leads a process group of its own.
+  /// Forks the first process, which leads a process group of its own. Once that has ended, another
+  /// may take its place.
   void start(const std::function<void()>& body);
   pid_t leader() const { return leader_; }
   std::optional<int> leader_wait_status() const { return leader_wait_status_; }
 
   /// Collects those that have ended. False once none is left.
   bool reap();
-  /// Only while the leader has not been reaped.
+  /// Does nothing once the leader has been reaped.
   void send(std::initializer_list<int> signals, SignalTarget target) const;
   /// Those that are left, for a caller that is killing them.
   std::vector<Process> remaining();

@@ -3,48 +3,68 @@
 #include <array>
 
 #include "protocol/records/limits.hpp"
+#include "runtime/shepherd/step/contact_lease.hpp"
 #include "runtime/shepherd/step/keeper.hpp"
 #include "runtime/shepherd/step/kept_stream.hpp"
 #include "runtime/shepherd/step/script.hpp"
+#include "runtime/shepherd/step/task_hooks.hpp"
 #include "runtime/shepherd/step/time_limit.hpp"
 #include "runtime/shepherd/step/verdict.hpp"
+#include "runtime/shepherd/system/words.hpp"
 
 namespace troupe::shepherd {
 namespace {
 
+/// The tree has up to three leaders in turn: for the task prolog, the program and the task epilog.
 class Shepherd {
  public:
-  Shepherd(const Site& site, const StepFile& file, Assignment assignment)
+  Shepherd(Site& site, const StepFile& file, Assignment assignment)
       : site_{site},
         file_{file},
         assignment_{std::move(assignment)},
         kill_timeout_{std::min(assignment_.launch->kill_timeout, limits::longest_duration)},
+        hook_timeout_{std::min(assignment_.launch->hook_timeout, limits::longest_duration)},
         time_limit_{assignment_.launch->spec.policies},
+        contact_lease_{site.contact, assignment_.launch->spec.policies},
         tree_{assignment_.lease},
         status_{.report = {.step = assignment_.launch->step, .phase = StepPhase::launching}} {}
 
   void run() {
     // Orders given before this process held its lock came without a signal.
-    const auto early = file_.orders();
-    status_.report.stop = early.stop;
-    if (early.limit) time_limit_.change(early.limit->time_limit, Clock::now());
-    if (!early.stop && !early.forget && launch()) {
-      signals_wait_ = early.signal_count > 0;
-      while (!tree_.leader_wait_status() && Clock::now() < kill_at_) handle_events();
+    orders_ = file_.orders();
+    status_.report.stop = orders_.stop ? orders_.stop : contact_lease_.lapse(Clock::now());
+    if (orders_.limit) time_limit_.change(orders_.limit->time_limit, Clock::now());
+    signals_wait_ = orders_.signal_count > 0;
+    if (!status_.report.stop && !orders_.forget && passes_task_prolog() && launch()) {
+      while (!tree_.leader_wait_status() && Clock::now() < kill_at_) follow_program();
     }
     finish();
   }
 
  private:
-  bool launch() {
+  bool passes_task_prolog() {
+    if (assignment_.launch->task_prolog.empty()) return true;
     try {
-      const auto& launch = *assignment_.launch;
-      if (!launch.payload->script.empty()) {
-        script_path_ = site_.spool.script_file(launch.step);
-        write_script(script_path_, launch.payload->script, launch.owner);
+      auto end = follow_hook(start_task_prolog(site_, assignment_, tree_), &Shepherd::react);
+      assignment_.prolog_answer = end.answer;
+      start_.failure = task_prolog_failure(std::move(end), hook_timeout_);
+    } catch (const std::runtime_error& error) {
+      start_.failure = node_fault(JobState::launch_failed, error.what());
+    }
+    // Clearing up after the hook may have taken seconds.
+    react(orders_signal);
+    return !start_.failure && !status_.report.stop;
+  }
+
+  bool launch() {
+    const auto launch = assignment_.launch;
+    try {
+      if (!launch->payload->script.empty()) {
+        script_path_ = site_.spool.script_file(launch->step);
+        write_script(script_path_, launch->payload->script, launch->owner);
       }
       const auto keep = [&](KeptStream& kept, OutputStream stream) {
-        kept.open(site_.spool.output_file(launch.step, stream), launch.owner);
+        kept.open(site_.spool.output_file(launch->step, stream), launch->owner);
       };
       if (assignment_.paths.output.empty()) keep(output_, OutputStream::out);
       if (assignment_.paths.error.empty()) keep(error_, OutputStream::err);
@@ -56,30 +76,68 @@ class Shepherd {
       start_.failure = node_fault(JobState::launch_failed, error.what());
       return false;
     }
+    is_launched_ = true;
     output_.close_job_end();
     error_.close_job_end();
-    assignment_.launch.reset();  // A script can be megabytes.
+    if (launch->task_epilog.empty()) assignment_.launch.reset();  // A script can be megabytes.
     return true;
   }
 
-  void handle_events() {
+  void follow_program() {
     // Of the start's result, only its end is of interest, and poll always reports that.
     std::array<pollfd, 4> watched{{{start_result_.get(), 0},
                                    {output_.own_end(), POLLIN},
                                    {error_.own_end(), POLLIN},
                                    {signals_.fd(), POLLIN}}};
     const auto& [start, output, error, signals] = watched;
-    poll_until(watched, status_.report.stop ? kill_at_ : time_limit_.next_deadline());
+    poll_until(watched, next_deadline());
     if (start.revents != 0) on_start_result();
     if (output.revents != 0) output_.copy();
     if (error.revents != 0) error_.copy();
     const auto signal = signals.revents != 0 ? signals_.next() : std::nullopt;
     // First, so that a job which has ended by itself is not called stopped.
     tree_.reap();
-    if (tree_.leader_wait_status()) return;
+    if (!tree_.leader_wait_status()) react(signal);
+  }
+
+  /// Returns once the hook and all that it has started are gone.
+  ProgramEnd follow_hook(WatchedProgram hook, void (Shepherd::*on_wake)(std::optional<int>)) {
+    const auto overdue_at = Clock::now() + hook_timeout_;
+    std::optional<Ending> cut_short;
+    while (!cut_short) {
+      const auto [output, answer] = hook.watches();
+      std::array<pollfd, 3> watched{{{signals_.fd(), POLLIN}, output, answer}};
+      poll_until(watched, std::min(overdue_at, next_deadline()));
+      hook.collect();
+      const auto signal = signals_.next();
+      tree_.reap();
+      (this->*on_wake)(signal);
+      if (tree_.leader_wait_status()) break;
+      if (Clock::now() >= kill_at_) cut_short = Ending::stopped;
+      if (Clock::now() >= overdue_at) cut_short = Ending::overdue;
+    }
+    survivors_ = kill_all(search_);
+    return hook.end(cut_short);
+  }
+
+  Deadline next_deadline() const {
+    if (status_.report.stop || status_.held_outcome) return kill_at_;
+    return std::min(time_limit_.next_deadline(), contact_lease_.runs_out_at());
+  }
+
+  void react(std::optional<int> signal) {
     if (signal == SIGTERM) stop({JobState::lost, "its shepherd was told to end by SIGTERM"});
-    if (signal == orders_signal || (signals_wait_ && start_.started)) obey(file_.orders());
-    if (!status_.report.stop) watch_time_limit();
+    if (signal == orders_signal || (signals_wait_ && start_.started)) obey();
+    if (!status_.report.stop) watch_limits();
+  }
+
+  /// The outcome stands, so only orders that are new can cut the task epilog short.
+  void react_in_epilog(std::optional<int> signal) {
+    const auto orders = signal == orders_signal ? file_.orders() : orders_;
+    if (signal == SIGTERM || (orders.stop && !orders_.stop)) {
+      kill_at_ = std::min(kill_at_, Clock::now() + kill_timeout_);
+    }
+    if (orders.forget && !orders_.forget) kill_at_ = Clock::now();
   }
 
   void on_start_result() {
@@ -100,23 +158,31 @@ class Shepherd {
     publish(site_, file_, status_);
   }
 
-  void obey(const Orders& orders) {
-    if (orders.limit) time_limit_.change(orders.limit->time_limit, Clock::now());
+  void obey() {
+    orders_ = file_.orders();
+    if (orders_.limit) time_limit_.change(orders_.limit->time_limit, Clock::now());
     // A signal is meant for the user's program, so it waits until there is one.
     signals_wait_ = !start_.started;
-    if (!signals_wait_ && orders.signal_count > signals_sent_) {
-      const auto fresh = std::min(orders.signal_count - signals_sent_, orders.signals.size());
-      for (const auto& order : std::span{orders.signals}.last(fresh)) {
+    if (!signals_wait_ && orders_.signal_count > signals_sent_) {
+      const auto fresh = std::min(orders_.signal_count - signals_sent_, orders_.signals.size());
+      for (const auto& order : std::span{orders_.signals}.last(fresh)) {
         tree_.send({order.signal}, order.target);
       }
-      signals_sent_ = orders.signal_count;
+      signals_sent_ = orders_.signal_count;
     }
-    if (orders.stop) stop(*orders.stop);
-    if (orders.forget) kill_at_ = Clock::now();
+    if (orders_.stop) stop(*orders_.stop);
+    if (!orders_.forget) return;
+    kill_at_ = Clock::now();
+    if (!status_.report.stop) status_.report.stop = {JobState::lost, "the controller gave it up"};
   }
 
-  void watch_time_limit() {
+  void watch_limits() {
     const auto now = Clock::now();
+    if (const auto lapse = contact_lease_.lapse(now)) {
+      // The retry counts from the lease's end, however late this process has woken.
+      kill_at_ = contact_lease_.runs_out_at() + kill_timeout_;
+      return stop(*lapse);
+    }
     if (const auto warning = time_limit_.take_warning(now)) {
       tree_.send({warning->signal}, warning->target);
     }
@@ -135,37 +201,68 @@ class Shepherd {
   }
 
   void finish() {
-    const Search search = [&] { return tree_.remaining(); };
-    auto survivors = kill_all(search);
+    survivors_ = kill_all(search_);
     if (start_result_) on_start_result();
     output_.drain();
     error_.drain();
     if (!script_path_.empty()) ::unlink(script_path_.c_str());
 
-    const auto used = tree_.consumption();
+    auto used = tree_.consumption();
     status_.report.usage = used.usage;
-    status_.cgroup_is_reusable = used.cgroup_is_reusable && start_.started && survivors.empty();
-    status_.end(verdict({.start = start_,
-                         .wait_status = tree_.leader_wait_status(),
-                         .stop = status_.report.stop,
-                         .ran_out_of_memory = used.ran_out_of_memory,
-                         .memory_limit = assignment_.lease ? assignment_.lease->memory_limit : 0,
-                         .output_error = std::max(output_.error(), error_.error())}));
-    see_off(site_, file_, status_, assignment_.claim.job, std::move(survivors), search);
+    auto outcome = verdict({.start = start_,
+                            .wait_status = is_launched_ ? tree_.leader_wait_status() : std::nullopt,
+                            .stop = status_.report.stop,
+                            .ran_out_of_memory = used.ran_out_of_memory,
+                            .memory_limit = assignment_.lease ? assignment_.lease->memory_limit : 0,
+                            .output_error = std::max(output_.error(), error_.error())});
+    if (is_launched_ && assignment_.launch) {
+      if (const auto fault = run_task_epilog(outcome); !fault.empty()) {
+        outcome.detail += "; " + fault;
+      }
+      used = tree_.consumption();
+    }
+    status_.cgroup_is_reusable = used.cgroup_is_reusable && start_.started && survivors_.empty();
+    status_.end(std::move(outcome));
+    see_off(site_, file_, status_, assignment_.claim.job, std::move(survivors_), search_);
+  }
+
+  /// Gives its fault, if it has one.
+  std::string run_task_epilog(Outcome outcome) {
+    outcome.detail = abridged(outcome.detail, max_detail_bytes);
+    // On record first, so that not even the death of this process changes it.
+    status_.held_outcome = outcome;
+    status_.written_at = ticks_now();
+    file_.write(status_);
+    orders_ = file_.orders();
+    kill_at_ = never;
+    ProgramEnd end;
+    try {
+      end = follow_hook(start_task_epilog(site_, assignment_, tree_, outcome),
+                        &Shepherd::react_in_epilog);
+    } catch (const std::runtime_error& error) {
+      end.cause = error.what();
+    }
+    return fault_of("task epilog", end, hook_timeout_);
   }
 
   const Site& site_;
   const StepFile& file_;
   Assignment assignment_;
   Duration kill_timeout_;
+  Duration hook_timeout_;
   TimeLimit time_limit_;
+  ContactLease contact_lease_;
   ProcessTree tree_;
+  Search search_ = [this] { return tree_.remaining(); };
+  std::vector<Process> survivors_;
   Status status_;
+  Orders orders_;  ///< As last read.
 
   SignalQueue signals_{SIGCHLD, SIGTERM, orders_signal};
   std::string script_path_;
   KeptStream output_;
   KeptStream error_;
+  bool is_launched_ = false;
   Fd start_result_;  ///< Open until the child has become the program, or died.
   StartResult start_;
   bool signals_wait_ = false;

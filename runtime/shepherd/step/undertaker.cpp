@@ -73,7 +73,7 @@ void run_undertaker(Site& site, const StepId& step, const Death& death) {
   if (claim.cgroup) claim.cgroup->kill();
   auto survivors = kill_all(search);
   ::unlink(site.spool.script_file(step).c_str());
-  status.end(node_fault(JobState::lost, death.detail));
+  status.end_abandoned(death.detail);
   see_off(site, file, status, claim.job, std::move(survivors), search);
   site.cgroups.unlock();
   site.cgroups.remove_abandoned();

@@ -34,6 +34,10 @@ std::string ending_text(int wait_status) {
   return "exited with status " + std::to_string(WEXITSTATUS(wait_status));
 }
 
+std::string ending_predicate(int wait_status) {
+  return (WIFSIGNALED(wait_status) ? "was " : "") + ending_text(wait_status);
+}
+
 Fd open_pidfd(pid_t pid) { return Fd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))}; }
 
 void send_signal(const Fd& pidfd, int signal) {

@@ -20,6 +20,8 @@ pid_t fork_to(const char* what, const std::function<void()>& body);
 
 /// Like "exited with status 3" or "killed by SIGSEGV".
 std::string ending_text(int wait_status);
+/// The same, to follow a subject: "was killed by SIGSEGV".
+std::string ending_predicate(int wait_status);
 
 /// Empty if there is no such process.
 Fd open_pidfd(pid_t pid);
