@@ -1,3 +1,4 @@
+#include <pwd.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -5,8 +6,9 @@
 #include <csignal>
 #include <utility>
 
-#include "config/cluster_file.hpp"
 #include "protocol/records/version.hpp"
+#include "runtime/daemon/process/config_file.hpp"
+#include "runtime/daemon/process/enrolment.hpp"
 #include "runtime/daemon/process/home_lock.hpp"
 #include "runtime/daemon/process/logging.hpp"
 #include "runtime/daemon/process/notify.hpp"
@@ -17,30 +19,12 @@
 namespace troupe {
 namespace {
 
-/// Made before any thread, so that all inherit the mask and only `wait` sees these signals.
-class StopSignals {
- public:
-  StopSignals() {
-    ::sigemptyset(&signals_);
-    ::sigaddset(&signals_, SIGINT);
-    ::sigaddset(&signals_, SIGTERM);
-    ::sigprocmask(SIG_BLOCK, &signals_, nullptr);
-    for (const int ignored : {SIGPIPE, SIGHUP, SIGXFSZ}) std::signal(ignored, SIG_IGN);
-    std::signal(SIGCHLD, SIG_DFL);
-  }
+using namespace std::chrono_literals;
 
-  bool arrive_within(std::chrono::nanoseconds part_of_a_second) const {
-    const timespec timeout{0, part_of_a_second.count()};
-    return ::sigtimedwait(&signals_, nullptr, &timeout) > 0;
-  }
-
-  void wait() const {
-    while (::sigwaitinfo(&signals_, nullptr) < 0) continue;
-  }
-
- private:
-  sigset_t signals_{};
-};
+/// How long a node that has a certificate waits for a controller that is away, and for a slow one.
+constexpr Duration absence_patience = 2s;
+constexpr Duration join_patience = 30s;
+constexpr Duration default_certificate_lifetime = std::chrono::days{365};
 
 /// Each client and each running job costs a descriptor. Gives the limit as it was.
 uint64_t allow_many_descriptors() {
@@ -51,10 +35,15 @@ uint64_t allow_many_descriptors() {
   return before;
 }
 
-ClusterConfig config_from(const Flags& flags) {
-  if (!flags.config_file) return {};
-  return config::read_cluster_file(*flags.config_file,
-                                   read_file(*flags.config_file, limits::frame_bytes));
+std::optional<ClusterConfig> config_from(const Flags& flags, StartupNotice& notice) {
+  if (!flags.config_file) return std::nullopt;
+  return load_config_file(*flags.config_file, [&](const auto& warning) { notice.warn(warning); });
+}
+
+User own_user() {
+  const auto* entry = ::getpwuid(::geteuid());
+  return {::geteuid(), ::getegid(),
+          entry != nullptr ? entry->pw_name : std::to_string(::geteuid())};
 }
 
 std::optional<NodeFacts> node_from(const Flags& flags) {
@@ -66,7 +55,32 @@ std::optional<NodeFacts> node_from(const Flags& flags) {
   if (flags.memory_bytes) capacity.memory_bytes = *flags.memory_bytes;
   if (flags.gpus) capacity.counted = {{std::string{gpu}, *flags.gpus}};
   node.features = flags.features;
+  node.runs_as = own_user();
   return node;
+}
+
+DaemonSettings settings_from(const Flags& flags, const Home& home, StartupNotice& notice) {
+  return {
+      .home = home,
+      .config = config_from(flags, notice),
+      .node = node_from(flags),
+      .jobs_open_files = allow_many_descriptors(),
+      .shut_down = [] { ::kill(::getpid(), SIGTERM); },
+      .listen = flags.listen ? std::optional{link::HostPort::parse(*flags.listen)} : std::nullopt,
+      .certificate_lifetime = flags.certificate_lifetime.value_or(default_certificate_lifetime)};
+}
+
+/// A node goes on without its controller, for the sake of the jobs that it runs.
+void await_joining(Daemon& daemon, const StopSignals& stop, StartupNotice& notice) {
+  const auto start = std::chrono::steady_clock::now();
+  for (; !daemon.is_ready(); stop.sleep(5ms)) {
+    const auto problem = daemon.link_problem();
+    if (std::chrono::steady_clock::now() - start < (problem ? absence_patience : join_patience)) {
+      continue;
+    }
+    return notice.warn("this node has not joined yet, and keeps trying: " +
+                       problem.value_or("no session after " + to_text(join_patience)));
+  }
 }
 
 void run(int argc, char** argv, StartupNotice& notice) {
@@ -74,19 +88,19 @@ void run(int argc, char** argv, StartupNotice& notice) {
   const auto home = home_to_serve();
   const auto flags = parse_flags(argc, argv, home);
   if (!flags) return;
-  const Daemon::Settings settings{home, config_from(*flags), node_from(*flags),
-                                  allow_many_descriptors(), [] { ::kill(::getpid(), SIGTERM); }};
+  auto settings = settings_from(*flags, home, notice);
   const HomeLock lock{home};
   // The folder that it was started in may be unmounted or removed.
   if (::chdir("/") != 0) throw_errno("cannot enter /");
   start_logging(*flags, home);
+  if (!flags->join.empty() && settings.node) {
+    settings.dialer = enrolled_dialer(*flags, settings.node->name, home, stop, notice);
+  }
 
   Daemon daemon{settings};
-  while (!daemon.is_ready()) {
-    if (stop.arrive_within(std::chrono::milliseconds{2}))
-      throw std::runtime_error{"stopped while starting"};
-  }
+  while (!settings.dialer && !daemon.is_ready()) stop.sleep(2ms);
   const SocketServer server{home, [&daemon](Call call) { daemon.serve(std::move(call)); }};
+  if (settings.dialer) await_joining(daemon, stop, notice);
   try {
     remember_flags(*flags, home);
   } catch (const std::exception& error) {

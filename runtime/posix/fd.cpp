@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 namespace troupe {
@@ -44,6 +45,19 @@ std::string read_file(const std::string& path, size_t limit) {
   const Fd file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   if (!file) throw_errno("cannot open " + path);
   return read_all(file.get(), path, limit);
+}
+
+bool replace_file(const std::string& path, std::string_view bytes) {
+  const auto draft = path + ".new";
+  ::unlink(draft.c_str());
+  const Fd file{::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+  if (!file || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0) {
+    return false;
+  }
+  const auto parent = path.substr(0, path.rfind('/') + 1) + '.';
+  const Fd folder{::open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  return folder && ::fsync(folder.get()) == 0;
 }
 
 }  // namespace troupe

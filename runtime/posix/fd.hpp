@@ -39,4 +39,8 @@ std::string read_all(int fd, const std::string& what, size_t limit = std::string
 /// A file's content, up to `limit` bytes. Throws, naming the path.
 std::string read_file(const std::string& path, size_t limit = std::string::npos);
 
+/// Puts a private file with these bytes at `path`, atomically and durably. False, with errno set,
+/// if it could not.
+[[nodiscard]] bool replace_file(const std::string& path, std::string_view bytes);
+
 }  // namespace troupe

@@ -16,6 +16,7 @@ struct Home {
   std::string socket() const { return path + "/trouped.sock"; }
   std::string pid_file() const { return path + "/trouped.pid"; }
   std::string flags_file() const { return path + "/flags"; }
+  std::string identity_file() const { return path + "/identity"; }
   std::string log_file() const { return path + "/trouped.log"; }
   std::string store() const { return path + "/store"; }
   std::string spool() const { return path + "/spool"; }

@@ -11,14 +11,18 @@
 #include "protocol/records/text.hpp"
 #include "protocol/records/version.hpp"
 #include "runtime/daemon/process/last_flags.hpp"
+#include "runtime/link/transport/sockets.hpp"
+#include "runtime/link/trust/names.hpp"
+#include "runtime/link/trust/token.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr int64_t max_cpus = 1'000'000;
 constexpr int64_t max_gpus = 4096;
-constexpr size_t max_name_bytes = 253;
-constexpr std::array later_flags{"--listen", "--join", "--token-file", "--http", "--store"};
+constexpr size_t max_controllers = 16;
+constexpr Duration shortest_certificate_lifetime = std::chrono::seconds{5};
+constexpr std::array later_flags{"--http", "--store"};
 
 int64_t read_count(const std::string& text, int64_t most) {
   const auto count = parse_number<int64_t>(text);
@@ -27,19 +31,9 @@ int64_t read_count(const std::string& text, int64_t most) {
                            std::to_string(most)};
 }
 
-/// Names end up in actors' paths, host lists and constraints, which give meaning to punctuation.
 std::string read_name(const std::string& text, std::string_view punctuation) {
-  const auto is_plain = [](unsigned char c) { return c < 128 && std::isalnum(c) != 0; };
-  const auto is_allowed = [&](char c) {
-    return is_plain(c) || punctuation.find(c) != std::string_view::npos;
-  };
-  if (!text.empty() && text.size() <= max_name_bytes && is_plain(text.front()) &&
-      std::ranges::all_of(text, is_allowed)) {
-    return text;
-  }
-  throw config::InputError{"'" + printable(text) + "' is not a name: use up to " +
-                           std::to_string(max_name_bytes) + " letters, digits and any of '" +
-                           std::string{punctuation} + "', starting with a letter or digit"};
+  if (const auto fault = link::name_fault(text, punctuation)) throw config::InputError{*fault};
+  return text;
 }
 
 std::vector<std::string> read_features(const std::string& text) {
@@ -53,6 +47,28 @@ std::vector<std::string> read_features(const std::string& text) {
 std::string read_path(const std::string& text) {
   if (text.empty()) throw config::InputError{"the path is empty"};
   return std::filesystem::absolute(text);
+}
+
+std::string read_token_path(const std::string& text) {
+  if (!text.starts_with(link::token_prefix)) return read_path(text);
+  throw config::InputError{
+      "give the path of a file that holds the token, not the token itself, which other users could "
+      "read in the list of processes"};
+}
+
+std::vector<std::string> read_controllers(const std::string& text) {
+  std::vector<std::string> controllers;
+  for (const auto& each : CLI::detail::split(text, ',')) {
+    controllers.push_back(link::HostPort::parse(each).text());
+  }
+  if (controllers.size() <= max_controllers) return controllers;
+  throw config::InputError{"give at most " + std::to_string(max_controllers) + " addresses"};
+}
+
+Duration read_certificate_lifetime(const std::string& text) {
+  const auto lifetime = config::parse_duration(text);
+  if (lifetime >= shortest_certificate_lifetime) return lifetime;
+  throw config::InputError{"must be at least " + to_text(shortest_certificate_lifetime)};
 }
 
 std::string read_log_level(const std::string& text) {
@@ -88,6 +104,16 @@ void declare(CLI::App& app, Flags& flags) {
          [&](Text text) { flags.features = read_features(text); });
   app.add_flag_callback(
       "--no-node", [&] { flags.no_node = true; }, "Be a controller only");
+  option("--listen", "ADDR:PORT", "Accept nodes",
+         [&](Text text) { flags.listen = link::HostPort::parse(text).text(); });
+  option("--certificate-lifetime", "TIME",
+         "Of the nodes' certificates, which renew themselves (default: 365d)",
+         [&](Text text) { flags.certificate_lifetime = read_certificate_lifetime(text); });
+  option("--join", "ADDR:PORT,...", "Be a node of the cluster whose controller listens there",
+         [&](Text text) { flags.join = read_controllers(text); });
+  option("--token-file", "FILE",
+         "Holds what `troupe node token` printed; needed to join for the first time",
+         [&](Text text) { flags.token_file = read_token_path(text); });
   option("--log-level", "LEVEL", "trace, debug, info (the default), warn, error or off",
          [&](Text text) { flags.log_level = read_log_level(text); });
   app.add_flag_callback(
@@ -96,9 +122,25 @@ void declare(CLI::App& app, Flags& flags) {
          [&](Text text) { flags.notify_fd = static_cast<int>(read_count(text, INT32_MAX)); });
   for (const char* name : later_flags) {
     option(name, "", "", [](Text) {
-      throw config::InputError{"not in this version of Troupe, which runs on one machine"};
+      throw config::InputError{"not in this version of Troupe"};
     })->group("");
   }
+}
+
+void refuse_contradictions(const Flags& flags) {
+  const auto refuse_if = [](bool contradicts, const char* message) {
+    if (contradicts) throw std::runtime_error{message};
+  };
+  const bool joins = !flags.join.empty();
+  refuse_if(joins && flags.config_file,
+            "--config cannot go with --join: a node gets its configuration from the controller");
+  refuse_if(joins && flags.no_node,
+            "--no-node cannot go with --join; for a login node, give --cpus 0");
+  refuse_if(joins && flags.listen,
+            "--listen cannot go with --join: only a controller accepts nodes");
+  refuse_if(!joins && flags.token_file, "--token-file needs --join ADDR:PORT");
+  refuse_if(!flags.listen && flags.certificate_lifetime,
+            "--certificate-lifetime needs --listen ADDR:PORT");
 }
 
 bool says_only_how_to_start(const CLI::App& app) {
@@ -124,6 +166,7 @@ std::optional<Flags> parse_flags(int argc, char** argv, const Home& home) {
   } catch (const CLI::ParseError& error) {
     throw std::runtime_error{printable(error.what()) + "; see `trouped --help`"};
   }
+  refuse_contradictions(given);
   if (!says_only_how_to_start(app)) return given;
   auto flags = last_flags(home);
   flags.background = given.background;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/records/record.hpp"
+#include "protocol/records/time.hpp"
 #include "runtime/posix/home.hpp"
 
 namespace troupe {
@@ -20,7 +21,12 @@ struct Flags {
   std::vector<std::string> features;
   bool no_node = false;
   std::string log_level = "info";
-  TROUPE_RECORD(Flags, config_file, name, cpus, memory_bytes, gpus, features, no_node, log_level)
+  std::optional<std::string> listen;  ///< ADDR:PORT, like each of `join`.
+  std::optional<Duration> certificate_lifetime;
+  std::vector<std::string> join;
+  std::optional<std::string> token_file;  ///< Absolute.
+  TROUPE_RECORD(Flags, config_file, name, cpus, memory_bytes, gpus, features, no_node, log_level,
+                listen, certificate_lifetime, join, token_file)
 
   // These two belong to one start, and are not remembered.
   bool background = false;

@@ -1,9 +1,6 @@
 #include "runtime/daemon/process/last_flags.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
-
-#include <cstdio>
 
 #include "protocol/records/codec.hpp"
 
@@ -34,12 +31,7 @@ void remember_flags(const Flags& flags, const Home& home) {
   const auto bytes = encode(flags);
   if (bytes == remembered(home)) return;
   const auto path = home.flags_file();
-  const auto draft = path + ".new";
-  const Fd file{::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
-  if (!file || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0) {
-    throw_errno("cannot keep the flags in " + path);
-  }
+  if (!replace_file(path, bytes)) throw_errno("cannot keep the flags in " + path);
 }
 
 }  // namespace troupe

@@ -1,67 +1,39 @@
 #include "runtime/daemon/tree/daemon.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/scoped_actor.hpp>
-#include <filesystem>
 #include <thread>
 #include <utility>
 
-#include "actors/agent/agent_actor.hpp"
-#include "actors/job/jobs_actor.hpp"
-#include "actors/node/node_actor.hpp"
-#include "actors/scheduling/scheduler_actor.hpp"
-#include "runtime/daemon/tree/launcher_actor.hpp"
+#include "runtime/daemon/tree/assembly.hpp"
 #include "runtime/daemon/tree/real_environment.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
-#include "runtime/store/actor/reader_actor.hpp"
-#include "runtime/store/actor/store_actor.hpp"
-#include "runtime/store/engine/sqlite.hpp"
+#include "runtime/link/actor/uplink_actor.hpp"
+#include "runtime/link/actor/wire.hpp"
 
 namespace troupe {
-namespace {
-
-ChildSpec controller(const Daemon::Settings& settings, std::shared_ptr<Storage> opened) {
-  const auto folder = settings.home.store();
-  const auto open_store = [folder, first = std::make_shared<decltype(opened)>(std::move(opened))] {
-    return *first ? std::exchange(*first, nullptr) : open_sqlite_store(folder);
-  };
-  const auto open_reader = [folder] { return open_sqlite_reader(folder); };
-  return supervisor(
-      at::controller().path, {},
-      {store_actor(open_store, Threading::own_thread), reader_actor(at::lookups(), open_reader),
-       reader_actor(at::listings(), open_reader), nodes_actor(), scheduler_actor(), jobs_actor(),
-       gateway_actor({::getpid(), ::geteuid(), settings.shut_down})});
-}
-
-ChildSpec agent(const Daemon::Settings& settings, const ClusterIdentity& cluster) {
-  const auto& home = settings.home;
-  const auto& node = *settings.node;
-  const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  // A new store counts its jobs from 1 again, so it must not find an old one's spool.
-  const auto spool = home.spool() + '/' + cluster.id;
-  return agent_actor(node, launcher_actor({programs / "troupe-shepherd", home.path, spool,
-                                           node.name, settings.jobs_open_files}));
-}
-
-}  // namespace
 
 struct Daemon::Parts {
   struct SystemConfig : caf::actor_system_config {
-    SystemConfig() {
+    explicit SystemConfig(const DaemonSettings& settings) {
       // Work stealing polls, which costs an idle daemon several percent of a core.
       set("scheduler.policy", caf::atom("sharing"));
-      set("scheduler.max-threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U));
+      const unsigned most = settings.dialer ? 2 : 4;
+      set("scheduler.max-threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, most));
       set("scheduler.max-throughput", 64);
+      if (settings.listen || settings.dialer) link::load_networking(*this);
     }
   };
 
+  explicit Parts(const DaemonSettings& settings) : config{settings} {}
+
   RealEnvironment environment;
   Context context{environment};
+  bool is_controller = true;
   std::optional<std::string> node;
+  Address<FrontDeskHandle> front_desk{at::controller_desk().path};
   SystemConfig config;
   caf::actor_system system{config};
   caf::actor root;
@@ -76,18 +48,49 @@ struct Daemon::Parts {
         .receive([&](typename M::Answer& given) { answer = std::move(given); }, [](caf::error&) {});
     return answer;
   }
+
+  bool controller_is_ready() {
+    const auto jobs = ask(at::jobs(), Probe{});
+    if (const auto* refusal = jobs ? std::get_if<Refusal>(&*jobs) : nullptr) {
+      if (refusal->kind == RefusalKind::storage) throw std::runtime_error{refusal->message};
+      return false;
+    }
+    const auto nodes = ask(at::scheduler(), DescribeNodes{});
+    return jobs && nodes && std::holds_alternative<api::NodeList>(*nodes) &&
+           context.directory.find(front_desk);
+  }
+
+  bool node_is_ready(const std::string& name) const {
+    const auto launcher = context.directory.vitals(at::launcher(name).path);
+    if (launcher && launcher->restarts > 3 && !launcher->last_failure().cause.empty()) {
+      throw std::runtime_error{launcher->last_failure().cause};
+    }
+    const auto trouble = uplink_trouble();
+    if (trouble && trouble->is_lasting) throw std::runtime_error{trouble->cause};
+    const auto session = context.directory.vitals(at::session(name).path);
+    return session && session->summary().state == "open";
+  }
+
+  std::optional<link::UplinkTrouble> uplink_trouble() const {
+    const auto uplink = node ? context.directory.vitals(at::uplink(*node).path) : nullptr;
+    return uplink ? link::trouble_of(*uplink) : std::nullopt;
+  }
 };
 
-Daemon::Daemon(const Settings& settings) : parts_{std::make_unique<Parts>()} {
+Daemon::Daemon(const DaemonSettings& settings) : parts_{std::make_unique<Parts>(settings)} {
   auto& context = parts_->context;
-  std::shared_ptr<Storage> storage = open_sqlite_store(settings.home.store());
-  context.config = settings.config;
-  context.cluster = storage->begin_epoch();
-
-  std::vector<ChildSpec> halves{controller(settings, std::move(storage))};
-  if (settings.node) {
-    parts_->node = settings.node->name;
-    halves.push_back(agent(settings, context.cluster));
+  link::close_remote_services(parts_->system);
+  std::vector<ChildSpec> halves;
+  parts_->is_controller = !settings.dialer;
+  if (parts_->is_controller) {
+    halves.push_back(controller_tree(settings, context));
+  } else {
+    context.cluster.id = settings.dialer->cluster();
+  }
+  if (const auto& node = settings.node) {
+    parts_->node = node->name;
+    if (!parts_->is_controller) parts_->front_desk.path = at::node_desk(node->name).path;
+    halves.push_back(agent_tree(settings, *node, context.cluster));
   }
   // Nothing stands above the root, so it never gives up, and is not listed for drills.
   const auto root = supervisor("/", {.excess = RestartPolicy::Excess::persist}, std::move(halves));
@@ -101,25 +104,18 @@ Daemon::~Daemon() {
 }
 
 bool Daemon::is_ready() {
-  const auto jobs = parts_->ask(at::jobs(), Probe{});
-  if (const auto* refusal = jobs ? std::get_if<Refusal>(&*jobs) : nullptr) {
-    if (refusal->kind == RefusalKind::storage) throw std::runtime_error{refusal->message};
-    return false;
-  }
-  const auto nodes = parts_->ask(at::scheduler(), DescribeNodes{});
-  const auto* list = nodes ? std::get_if<api::NodeList>(&*nodes) : nullptr;
-  if (!jobs || list == nullptr) return false;
-  if (!parts_->node) return true;
+  if (parts_->is_controller && !parts_->controller_is_ready()) return false;
+  const auto& node = parts_->node;
+  return !node || parts_->node_is_ready(*node);
+}
 
-  const auto launcher = parts_->context.directory.vitals(at::launcher(*parts_->node).path);
-  if (launcher && launcher->restarts > 3) throw std::runtime_error{launcher->last_failure().cause};
-  return std::ranges::any_of(list->nodes, [&](const NodeStatus& node) {
-    return node.record.facts.name == parts_->node && !node.config_hash.empty();
-  });
+std::optional<std::string> Daemon::link_problem() const {
+  const auto trouble = parts_->uplink_trouble();
+  return trouble ? std::optional{trouble->cause} : std::nullopt;
 }
 
 void Daemon::serve(Call call) {
-  if (const auto gateway = parts_->context.directory.find(at::gateway())) {
+  if (const auto gateway = parts_->context.directory.find(parts_->front_desk)) {
     caf::anon_send(gateway, std::move(call));
   }
 }

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "runtime/daemon/process/config_file.hpp"
 #include "runtime/daemon/process/flags.hpp"
 #include "runtime/daemon/process/home_lock.hpp"
 #include "runtime/daemon/process/log_file.hpp"
@@ -75,9 +76,36 @@ BOOST_AUTO_TEST_CASE(a_bad_one_is_named) {
   for (const auto& words : bad) {
     BOOST_CHECK_EXCEPTION(parse(words), std::runtime_error, mentions(words.front()));
   }
-  for (const auto* flag : {"--listen", "--join", "--token-file", "--http", "--store"}) {
+  for (const auto* flag : {"--http", "--store"}) {
     BOOST_CHECK_EXCEPTION(parse({flag, "x"}), std::runtime_error, mentions("not in this version"));
   }
+}
+
+BOOST_AUTO_TEST_CASE(those_of_a_cluster_are_remembered) {
+  remember_flags(parse({"--join", "ctl:7450,[::1]:1", "--token-file", "t"}), home);
+  BOOST_TEST(parse({}).join == (Words{"ctl:7450", "[::1]:1"}));
+  BOOST_TEST((parse({}).token_file == fs::current_path() / "t"));
+  remember_flags(parse({"--listen", "0.0.0.0:7450", "--certificate-lifetime", "1h"}), home);
+  BOOST_TEST((parse({}).listen == "0.0.0.0:7450" && parse({}).join.empty()));
+  BOOST_TEST((parse({}).certificate_lifetime == std::chrono::hours{1}));
+}
+
+BOOST_AUTO_TEST_CASE(bad_addresses_and_contradictions_are_named) {
+  const std::vector<Words> bad{{"--listen", "7450"},
+                               {"--listen", "a:0"},
+                               {"--join", "a:1,b"},
+                               {"--join", ""},
+                               {"--token-file", "t"},
+                               {"--certificate-lifetime", "1h"},
+                               {"--certificate-lifetime", "1s", "--listen", "a:1"},
+                               {"--config", "c", "--join", "a:1"},
+                               {"--no-node", "--join", "a:1"},
+                               {"--listen", "a:2", "--join", "a:1"}};
+  for (const auto& words : bad) {
+    BOOST_CHECK_EXCEPTION(parse(words), std::runtime_error, mentions(words.front()));
+  }
+  BOOST_CHECK_EXCEPTION(parse({"--join", "a:1", "--token-file", "troupe1:secret"}),
+                        std::runtime_error, mentions("not the token itself"));
 }
 
 BOOST_AUTO_TEST_CASE(a_bare_start_uses_the_last_ones) {
@@ -91,6 +119,30 @@ BOOST_AUTO_TEST_CASE(a_bare_start_uses_the_last_ones) {
   BOOST_CHECK_EXCEPTION(parse({}), std::runtime_error, mentions(home.flags_file()));
   remember_flags(parse({"--cpus", "2"}), home);
   BOOST_TEST((parse({}).cpus == 2));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(config_file, HomeFixture)
+
+BOOST_AUTO_TEST_CASE(a_missing_program_gets_a_warning) {
+  const auto file = scratch.write("c.toml", "[hooks]\nprolog = \"/no/such/prolog\"\n");
+  Words warnings;
+  const auto config = load_config_file(file, [&](const auto& text) { warnings.push_back(text); });
+  BOOST_TEST(config.hooks.prolog == "/no/such/prolog");
+  BOOST_REQUIRE(warnings.size() == 1);
+  BOOST_TEST(warnings[0].starts_with(file.string() + ":2:"), warnings[0]);
+}
+
+BOOST_AUTO_TEST_CASE(root_refuses_a_program_that_others_can_replace, *precondition(is_root)) {
+  const auto program = scratch.write("prolog", "#!/bin/sh\n");
+  const auto file = scratch.write("c.toml", "[hooks]\nprolog = \"" + program.string() + "\"\n");
+  const auto no_warning = [](const std::string& text) { BOOST_ERROR(text); };
+  ::chmod(program.c_str(), 0755);
+  BOOST_CHECK_NO_THROW(load_config_file(file, no_warning));
+  ::chmod(program.c_str(), 0757);
+  BOOST_CHECK_EXCEPTION(load_config_file(file, no_warning), std::runtime_error,
+                        mentions("another user could replace " + program.string()));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,98 @@
+#include "runtime/daemon/tree/assembly.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "actors/agent/agent_actor.hpp"
+#include "actors/controller.hpp"
+#include "runtime/daemon/tree/launcher_actor.hpp"
+#include "runtime/daemon/tree/stored_authority.hpp"
+#include "runtime/gateway/actor/gateway.hpp"
+#include "runtime/link/actor/authority_actor.hpp"
+#include "runtime/link/actor/links_actor.hpp"
+#include "runtime/link/actor/uplink_actor.hpp"
+#include "runtime/programs/programs_actor.hpp"
+#include "runtime/store/actor/reader_actor.hpp"
+#include "runtime/store/actor/startup_config.hpp"
+#include "runtime/store/actor/store_actor.hpp"
+#include "runtime/store/engine/sqlite.hpp"
+
+namespace troupe {
+namespace {
+
+ProgramSettings program_settings(const Home& home) {
+  const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return {programs / "troupe-shepherd", home.path};
+}
+
+DaemonFacts daemon_facts(const DaemonSettings& settings) {
+  const auto node = settings.node ? std::optional{settings.node->name} : std::nullopt;
+  return {::getpid(), ::geteuid(), node, settings.shut_down};
+}
+
+std::vector<ChildSpec> store_and_readers(const std::string& folder,
+                                         std::shared_ptr<Storage> opened) {
+  const auto open_store = [folder, first = std::make_shared<decltype(opened)>(std::move(opened))] {
+    return *first ? std::exchange(*first, nullptr) : open_sqlite_store(folder);
+  };
+  const auto open_reader = [folder] { return open_sqlite_reader(folder); };
+  return {store_actor(open_store, Threading::own_thread), reader_actor(at::lookups(), open_reader),
+          reader_actor(at::listings(), open_reader)};
+}
+
+}  // namespace
+
+ChildSpec controller_tree(const DaemonSettings& settings, Context& context) {
+  const auto now = context.environment.now();
+  const auto daemon = daemon_facts(settings);
+  const auto port =
+      settings.listen ? std::make_shared<const Fd>(link::listen_on(*settings.listen)) : nullptr;
+  std::shared_ptr<Storage> storage = open_sqlite_store(settings.home.store());
+  context.cluster = storage->begin_epoch();
+  context.config.set(
+      std::make_shared<const ClusterConfig>(config_at_start(*storage, settings.config)));
+  const auto authority = port ? stored_authority(*storage, now) : nullptr;
+
+  auto children = store_and_readers(settings.home.store(), std::move(storage));
+  children.push_back(
+      link::authority_actor({authority, settings.certificate_lifetime, daemon.node}));
+  children.push_back(controller_programs(program_settings(settings.home)));
+  std::ranges::move(controller_core(), std::back_inserter(children));
+  children.push_back(gateway_actor(daemon));
+  if (port) {
+    children.push_back(link::links_actor(
+        port, link::TlsContext::for_controller(authority->controller_credentials(now),
+                                               authority->certificate())));
+  }
+  return supervisor(at::controller().path, {}, std::move(children));
+}
+
+ChildSpec agent_tree(const DaemonSettings& settings, const NodeFacts& node,
+                     const ClusterIdentity& cluster) {
+  const auto& home = settings.home;
+  const auto programs = program_settings(home);
+  // A new store counts its jobs from 1 again, so it must not find an old one's spool.
+  const auto spool = home.spool() + '/' + cluster.id;
+  const LauncherSettings launcher{.program = programs.shepherd,
+                                  .home = home.path,
+                                  .spool = spool,
+                                  .node_name = node.name,
+                                  .open_files = settings.jobs_open_files,
+                                  .cpus = node.capacity.millicpus / millis_per_cpu};
+  std::vector<ChildSpec> children;
+  Address<EntranceHandle> entrance{at::nodes().path};
+  if (settings.dialer) {
+    children = {link::uplink_actor(node.name, settings.dialer),
+                node_gateway_actor(daemon_facts(settings))};
+    entrance = at::uplink(node.name);
+  }
+  std::ranges::move(
+      agent_core(node, entrance, {node_hooks(node.name, programs), launcher_actor(launcher)}),
+      std::back_inserter(children));
+  return agent_supervisor(node.name, std::move(children));
+}
+
+}  // namespace troupe

@@ -1,0 +1,16 @@
+#pragma once
+
+// Which actors a daemon has, and in what order they start.
+
+#include "actors/core/supervisor.hpp"
+#include "runtime/daemon/tree/settings.hpp"
+
+namespace troupe {
+
+/// Opens the store and the port, or throws, and sets the context's cluster and configuration.
+ChildSpec controller_tree(const DaemonSettings& settings, Context& context);
+
+ChildSpec agent_tree(const DaemonSettings& settings, const NodeFacts& node,
+                     const ClusterIdentity& cluster);
+
+}  // namespace troupe

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/link/trust/authority.hpp"
+#include "runtime/store/engine/storage.hpp"
+
+namespace troupe {
+
+/// The cluster's authority, made and stored at the first call. Throws StoreError.
+std::shared_ptr<const link::Authority> stored_authority(Storage& storage, Instant now);
+
+}  // namespace troupe
