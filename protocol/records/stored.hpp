@@ -6,6 +6,9 @@
 
 namespace troupe {
 
+/// The document that holds the configuration in force, encoded.
+inline constexpr std::string_view config_document = "config";
+
 /// A job's new record, and the events that led there from the previous version.
 struct JobWrite {
   Job job;

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "protocol/records/cluster_config.hpp"
 #include "protocol/records/codec.hpp"
 #include "protocol/records/launch.hpp"
 #include "protocol/records/node.hpp"
@@ -18,7 +19,7 @@ using Names = std::set<std::string>;
 
 /// Each line is a record and its fields. One that starts with '=' has the values of an enum.
 constexpr std::string_view released = R"(
-=absent ready launching running killing ended
+=absent prolog ready launching running killing epilog ended
 =after afterok afternotok afterany aftercorr singleton
 =free pack scatter
 =leader children all
@@ -29,6 +30,7 @@ constexpr std::string_view released = R"(
 =pending starting running stopping succeeded failed cancelled timed_out out_of_memory lost
 =queued dispatch prolog launch running killing epilog
 =user retry node_fault
+Access admins
 ArrayProgress unstarted blocked withdrawn withdrawal_detail
 ArraySpec ranges max_running
 Attempt number cluster shares stages steps ended_at outcome usage
@@ -36,6 +38,7 @@ AttemptEnded outcome usage
 AttemptId job number
 BeginReached
 Chunk count tasks_each each constraints
+ClusterConfig timeouts access hooks health nodes power partitions
 ClusterIdentity id epoch
 Constraint attribute values negated
 Demand chunks per_node arrangement exclusive all_memory licenses
@@ -46,7 +49,9 @@ ElementsDetached elements started
 ElementsUnblocked elements
 ElementsWithdrawn elements detail
 Ended outcome
+HealthPolicy quarantine_after retry interval
 Held by
+Hooks submit prolog task_prolog task_epilog epilog job_ended health_check
 IndexRange first last step
 Job id version ticket owner spec element submitted_at state since held awaits_dependencies
 Job not_before stop array attempts retries_used requeues_used outcome
@@ -55,13 +60,18 @@ JobRef id index
 JobSpec name executor demand policies streams array labels
 Membership array index count extent
 NewLimit time_limit
-NodeFacts name capacity features attributes warnings
-NodeRecord facts power intent health
-Outcome state exit_status signal detail node_at_fault
+NodeFacts name capacity features attributes warnings runs_as
+NodeGroup names cpus memory_bytes gpus reserved_memory_bytes weight features attributes power
+NodeRecord facts has_joined power intent drain_reason drain_deadline power_down_asked health
+NodeRecord quarantine_cause
+Outcome state exit_status signal detail node_at_fault blamed_node
+Partition all_nodes nodes is_default max_time
 Payload script environment tasks
 Placed cluster shares
 Policies partition account qos priority hold begin dependencies time_limit warning retries
 Policies retry_delay requeue stop_after_disconnect
+PowerPool resume suspend resume_failed idle resume_timeout suspend_timeout retry keep_warm batch
+PowerPool resume_rate suspend_rate
 RangeSet runs
 Released by
 Reopened
@@ -71,17 +81,19 @@ Run begin end
 Share node incarnation resources tasks gpu_indices
 Signal signal target
 Signalled by signal
+SingledOut
 StageEntered stage
 StageStart stage at
 Started step
 Step number node pid output_path error_path
 StepId attempt number
-StepReport step phase process started_at stop ended_at outcome usage
+StepReport step phase process started_at stop ended_at outcome usage epilog_fault
 StopRequest state detail then_requeue
 StopRequested request
 Streams folder input output error append umask
 Submitted
 Task name command
+Timeouts heartbeat unresponsive lost start hook kill
 Update memory_bytes_per_node
 Update name priority time_limit begin dependencies max_running retries millicpus_per_task
 Updated by changes
@@ -118,6 +130,8 @@ void collect(Names& names) {
     collect<std::remove_const_t<typename T::element_type>>(names);
   } else if constexpr (is_a<T, std::vector> || is_a<T, std::optional>) {
     collect<typename T::value_type>(names);
+  } else if constexpr (is_a<T, std::map>) {
+    collect<typename T::mapped_type>(names);
   }
 }
 
@@ -125,7 +139,7 @@ BOOST_AUTO_TEST_SUITE(stored_format)
 
 BOOST_AUTO_TEST_CASE(released_names_remain) {
   Names present;
-  collect<std::variant<Change, NodeRecord, StepReport, Control>>(present);
+  collect<std::variant<Change, NodeRecord, ClusterConfig, StepReport, Control>>(present);
   std::istringstream lines{std::string{released}};
   for (std::string owner, members; lines >> owner && std::getline(lines, members);) {
     BOOST_TEST(present.contains(owner), owner << " is gone");

@@ -4,9 +4,6 @@
 
 namespace troupe {
 
-/// The document that holds the configuration in force, encoded.
-inline constexpr std::string_view config_document = "config";
-
 /// The configuration that a controller starts with. `from_file` wins, and is stored, only if the
 /// last start was given something else, so a plain restart does not undo a `troupe config apply`.
 /// A full disk does not stop it. Throws StoreError if it needs a document that cannot be read.

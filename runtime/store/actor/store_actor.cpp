@@ -5,13 +5,13 @@
 
 #include "actors/core/spawn.hpp"
 #include "protocol/interfaces/catalogue.hpp"
-#include "runtime/store/engine/attempt_ends.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr size_t largest_group = 512;
 constexpr size_t page_size = 2048;
+constexpr size_t ends_per_page = 256;
 
 DependencyFact fact_for(const Dependency& term, const LoadFacts& asker, StorageReader& storage) {
   auto target = term.job;
@@ -43,20 +43,23 @@ class StoreActor : public Actor {
   StoreActor(Birth birth, std::shared_ptr<Lasting> lasting)
       : Actor{std::move(birth)}, lasting_{std::move(lasting)} {}
 
-  // The flush queues behind whatever arrived during the last sync, and that is the group.
   void on(Commit& commit, const Answer<WriteResult>& answer) {
     if (commit.term && commit.term != lasting_->term && !was_written(*commit.change)) {
       return answer({WriteStatus::stale_offer});
     }
-    if (group_.empty()) tell(at::store(), Flush{});
+    open_group();
     group_.emplace_back(std::move(commit.change), answer);
     if (group_.size() == largest_group) flush();
   }
 
-  void on(Flush&) { flush(); }
   void on(SaveNode& save, const Answer<WriteResult>& answer) {
-    answer(storage_->write_node(save.node));
+    open_group();
+    nodes_.push_back(std::move(save.node));
+    node_answers_.push_back(answer);
+    if (nodes_.size() == largest_group) flush();
   }
+
+  void on(Flush&) { flush(); }
 
   void on(BeginTerm&, const Answer<BeginTerm::Answer>& answer) { answer(Term{++lasting_->term}); }
 
@@ -100,10 +103,11 @@ class StoreActor : public Actor {
     read(answer, [&] { return LoadedNodes{storage_->nodes()}; });
   }
 
+  // Ends that wait to be written come in a later page, so this does not cut a group short either.
   void on(LoadEnds& load, const Answer<LoadEnds::Answer>& answer) {
-    read(answer, [&] {
+    guard(answer, [&] {
       if (!load.after) return LoadedEnds{.read_to = storage_->last_sequence()};
-      auto page = attempt_ends(*storage_, *load.after, page_size);
+      auto page = storage_->attempt_ends(*load.after, ends_per_page);
       return LoadedEnds{std::move(page.ends), page.read_to};
     });
   }
@@ -131,7 +135,27 @@ class StoreActor : public Actor {
     return stored && stored->version >= job.version;
   }
 
+  /// The flush queues behind whatever arrived during the last sync, and that is the group.
+  void open_group() {
+    if (group_.empty() && nodes_.empty()) tell(at::store(), Flush{});
+  }
+
   void flush() {
+    flush_commits();
+    flush_nodes();
+  }
+
+  void flush_nodes() {
+    if (nodes_.empty()) return;
+    const auto answers = std::exchange(node_answers_, {});
+    const auto result = storage_->write_nodes(std::exchange(nodes_, {}));
+    for (const auto& answer : answers) answer(result);
+    ++syncs_;
+    commits_ += std::ssize(answers);
+    if (result.status == WriteStatus::failed) note_trouble(result.cause);
+  }
+
+  void flush_commits() {
     if (group_.empty()) return;
     const auto group = std::exchange(group_, {});
     std::vector<const Change*> changes;
@@ -176,6 +200,8 @@ class StoreActor : public Actor {
   std::shared_ptr<Lasting> lasting_;
   std::shared_ptr<Storage> storage_;
   std::vector<std::pair<std::shared_ptr<const Change>, Answer<WriteResult>>> group_;
+  std::vector<NodeRecord> nodes_;
+  std::vector<Answer<WriteResult>> node_answers_;
   std::string trouble_;
   int64_t commits_ = 0;
   int64_t syncs_ = 0;

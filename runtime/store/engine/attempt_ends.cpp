@@ -1,49 +1,47 @@
 #include "runtime/store/engine/attempt_ends.hpp"
 
-namespace troupe {
+#include <algorithm>
+
+#include "runtime/store/engine/lookup.hpp"
+
+namespace troupe::sqlite {
 namespace {
 
-/// The event does not name its attempt, and the job may have had others since. So count.
-size_t attempts_before(const JobEvent& end, StorageReader& storage) {
-  size_t count = 0;
-  for (std::optional<uint64_t> after = 0; after;) {
-    const auto page = storage.events(end.job, *after);
-    for (const auto& earlier : page.events) {
-      if (earlier.sequence == end.sequence) return count;
-      if (std::holds_alternative<event::AttemptEnded>(earlier.what)) ++count;
-    }
-    after = page.next;
+HookedAttempt ended_attempt(Database& database, JobId id, uint64_t place) {
+  auto job = find_job(database, {id});
+  if (!job || place > job->attempts.size()) {
+    throw damage_error(database.path(),
+                       "an event ends an attempt that job " + std::to_string(id) + " never had");
   }
-  return count;
-}
-
-HookedAttempt attempt_ended_by(const JobEvent& end, StorageReader& storage) {
-  const auto job = storage.find({end.job});
-  const size_t index = job && job->attempts.size() > 1 ? attempts_before(end, storage) : 0;
-  if (!job || index >= job->attempts.size()) {
-    throw StoreError{"the store is damaged: event " + std::to_string(end.sequence) +
-                     " ends an attempt that job " + std::to_string(end.job) + " never had"};
-  }
-  const auto& attempt = job->attempts[index];
-  return {.attempt = {job->id, attempt.number},
+  auto& attempt = job->attempts[place - 1];
+  return {.attempt = {id, attempt.number},
           .job = job->ref(),
-          .owner = job->owner,
-          .name = job->spec.name,
-          .partition = job->spec.policies.partition,
-          .shares = attempt.shares,
-          .outcome = std::get<event::AttemptEnded>(end.what).outcome};
+          .owner = std::move(job->owner),
+          .name = std::move(job->spec.name),
+          .partition = std::move(job->spec.policies.partition),
+          .shares = std::move(attempt.shares),
+          .outcome = std::move(attempt.outcome)};
 }
 
 }  // namespace
 
-EndPage attempt_ends(StorageReader& storage, uint64_t after, size_t most_events) {
+uint64_t last_sequence_in(Database& database) {
+  return database.number("SELECT max(sequence) FROM events").value_or(0);
+}
+
+// An index would cost every commit a page, whereas a reader passes over each event only once.
+EndPage list_attempt_ends(Database& database, uint64_t after, size_t limit) {
   EndPage page{.read_to = after};
-  for (const auto& event : storage.events_after(after, most_events)) {
-    page.read_to = event.sequence;
-    if (!std::holds_alternative<event::AttemptEnded>(event.what)) continue;
-    page.ends.emplace_back(event.sequence, attempt_ended_by(event, storage));
+  auto rows = database.query(
+      "SELECT sequence, job, ends FROM events WHERE sequence > ? AND ends > 0"
+      " ORDER BY sequence LIMIT ?",
+      after, limit);
+  while (rows.next()) {
+    page.read_to = rows.number(0);
+    page.ends.emplace_back(page.read_to, ended_attempt(database, rows.number(1), rows.number(2)));
   }
+  if (page.ends.size() < limit) page.read_to = std::max(after, last_sequence_in(database));
   return page;
 }
 
-}  // namespace troupe
+}  // namespace troupe::sqlite

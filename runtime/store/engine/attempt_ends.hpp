@@ -1,16 +1,10 @@
 #pragma once
 
-#include "protocol/records/site_programs.hpp"
-#include "runtime/store/engine/storage.hpp"
+#include "runtime/store/engine/database.hpp"
 
-namespace troupe {
+namespace troupe::sqlite {
 
-struct EndPage {
-  std::vector<std::pair<uint64_t, HookedAttempt>> ends;  ///< With their events' sequence numbers.
-  uint64_t read_to = 0;  ///< Where the next page starts. It stays put only at the end of the log.
-};
+uint64_t last_sequence_in(Database& database);
+EndPage list_attempt_ends(Database& database, uint64_t after, size_t limit);
 
-/// The attempts that ended within the `most_events` events after the sequence number `after`.
-EndPage attempt_ends(StorageReader& storage, uint64_t after, size_t most_events);
-
-}  // namespace troupe
+}  // namespace troupe::sqlite

@@ -19,6 +19,10 @@ Usage usage_of(const Job& job) {
   return usage;
 }
 
+bool ends_an_attempt(const JobEvent& event) {
+  return std::holds_alternative<event::AttemptEnded>(event.what);
+}
+
 std::span<const JobWrite> new_elements(const Change& change) {
   return std::span{change.jobs}.subspan(1);
 }
@@ -116,8 +120,13 @@ void Batch::update(const Job& job, std::string_view record, const Previous& prev
 }
 
 void Batch::append_events(const JobWrite& write) {
+  // An event does not name the attempt that it ends, and the record is as the last event left it.
+  const auto& job = write.job;
+  auto ended = std::ssize(job.attempts) - (job.live_attempt() != nullptr ? 1 : 0) -
+               std::ranges::count_if(write.events, ends_an_attempt);
   for (const auto& event : write.events) {
-    database_.run("INSERT INTO events (job, record) VALUES (?, ?)", write.job.id, encode(event));
+    database_.run("INSERT INTO events (job, ends, record) VALUES (?, ?, ?)", job.id,
+                  ends_an_attempt(event) ? ++ended : 0, encode(event));
   }
 }
 

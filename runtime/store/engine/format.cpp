@@ -41,7 +41,11 @@ const char* const schema = R"(
   CREATE INDEX namesakes ON jobs (uid, name) WHERE ended = 0 AND array_id = 0;
   CREATE UNIQUE INDEX keys ON jobs (uid, key) WHERE key IS NOT NULL;
 
-  CREATE TABLE events (sequence INTEGER PRIMARY KEY, job INTEGER NOT NULL, record BLOB NOT NULL);
+  CREATE TABLE events (
+    sequence INTEGER PRIMARY KEY,
+    job INTEGER NOT NULL,
+    ends INTEGER NOT NULL,      -- which of its job's attempts, counted from 1; else 0
+    record BLOB NOT NULL);
   CREATE INDEX events_by_job ON events (job);
 
   CREATE TABLE blobs (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL, bytes BLOB NOT NULL);

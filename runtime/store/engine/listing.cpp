@@ -13,14 +13,6 @@ constexpr size_t page_record_bytes = limits::frame_bytes / 4;
 /// A filter that matches little must not hold the connection, and with it the log, for long.
 constexpr size_t rows_examined_per_page = 100'000;
 
-/// From a row that starts with its sequence number, job and record.
-JobEvent event_in(const Database& database, const Rows& row) {
-  auto event = decode_stored<JobEvent>(database, row.bytes(2), "an event of job", row.number(1));
-  event.sequence = row.number(0);
-  event.job = row.number(1);
-  return event;
-}
-
 bool holds_part_of(const Job& job, std::string_view node) {
   const auto* attempt = job.live_attempt();
   return attempt != nullptr && std::ranges::count(attempt->shares, node, &Share::node) > 0;
@@ -78,7 +70,9 @@ class JobScan {
 
   bool is_in_scope(const Rows& row) const {
     if (!filter_.node) return row.number(array_id) == filter_.elements_of.value_or(0);
-    return holds_part_of(decode_job(database_, row.number(id), row.bytes(record)), *filter_.node);
+    // A record holds its nodes' names verbatim, so most need no decoding.
+    return row.bytes(record).find(*filter_.node) != std::string_view::npos &&
+           holds_part_of(decode_job(database_, row.number(id), row.bytes(record)), *filter_.node);
   }
 
   bool matches(const Rows& row) const {
@@ -116,7 +110,7 @@ api::EventPage list_events(Database& database, JobId job, uint64_t after) {
   api::EventPage page;
   size_t bytes = 0;
   auto rows = database.query(
-      "SELECT sequence, job, record FROM events INDEXED BY events_by_job"
+      "SELECT sequence, record FROM events INDEXED BY events_by_job"
       " WHERE job = ? AND sequence > ? ORDER BY sequence",
       job, after);
   while (rows.next()) {
@@ -124,19 +118,13 @@ api::EventPage list_events(Database& database, JobId job, uint64_t after) {
       page.next = page.events.back().sequence;
       break;
     }
-    bytes += rows.bytes(2).size();
-    page.events.push_back(event_in(database, rows));
+    bytes += rows.bytes(1).size();
+    auto& event = page.events.emplace_back(
+        decode_stored<JobEvent>(database, rows.bytes(1), "an event of job", job));
+    event.sequence = rows.number(0);
+    event.job = job;
   }
   return page;
-}
-
-std::vector<JobEvent> list_all_events(Database& database, uint64_t after, size_t limit) {
-  std::vector<JobEvent> events;
-  auto rows = database.query(
-      "SELECT sequence, job, record FROM events WHERE sequence > ? ORDER BY sequence LIMIT ?",
-      after, limit);
-  while (rows.next()) events.push_back(event_in(database, rows));
-  return events;
 }
 
 std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit) {

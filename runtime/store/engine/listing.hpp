@@ -8,7 +8,6 @@ namespace troupe::sqlite {
 
 api::JobPage list_jobs(Database& database, const api::ListJobs& filter);
 api::EventPage list_events(Database& database, JobId job, uint64_t after);
-std::vector<JobEvent> list_all_events(Database& database, uint64_t after, size_t limit);
 std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit);
 std::vector<NodeRecord> list_nodes(Database& database);
 std::map<std::string, std::string> list_documents(Database& database, std::string_view prefix);

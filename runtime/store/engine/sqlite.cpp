@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "protocol/records/codec.hpp"
+#include "runtime/store/engine/attempt_ends.hpp"
 #include "runtime/store/engine/batch.hpp"
 #include "runtime/store/engine/checkpointer.hpp"
 #include "runtime/store/engine/format.hpp"
@@ -96,13 +97,12 @@ class Reader : public Interface {
 
   std::vector<NodeRecord> nodes() override { return list_nodes(database()); }
 
-  std::vector<JobEvent> events_after(uint64_t sequence, size_t limit) override {
-    return list_all_events(database(), sequence, limit);
+  EndPage attempt_ends(uint64_t after, size_t limit) override {
+    const Transaction moment{database(), Mode::read};
+    return list_attempt_ends(database(), after, limit);
   }
 
-  uint64_t last_sequence() override {
-    return database().number("SELECT max(sequence) FROM events").value_or(0);
-  }
+  uint64_t last_sequence() override { return last_sequence_in(database()); }
 
   std::map<std::string, std::string> documents(std::string_view prefix) override {
     return list_documents(database(), prefix);
@@ -135,14 +135,17 @@ class Store final : public Reader<Storage> {
     return results;
   }
 
-  WriteResult write_node(const NodeRecord& node) override {
+  WriteResult write_nodes(std::span<const NodeRecord> nodes) override {
     return result_of(commit([&](bool) {
-      database().run("INSERT INTO nodes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
-                     node.facts.name, encode(node));
+      for (const auto& node : nodes) {
+        database().run("INSERT INTO nodes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
+                       node.facts.name, encode(node));
+      }
     }));
   }
 
-  WriteResult write_document(std::string_view name, std::optional<std::string_view> bytes) override {
+  WriteResult write_document(std::string_view name,
+                             std::optional<std::string_view> bytes) override {
     return result_of(commit([&](bool) {
       if (!bytes) return database().run("DELETE FROM documents WHERE name = ?", name);
       database().run("INSERT INTO documents VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bytes = ?2",

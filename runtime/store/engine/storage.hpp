@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "protocol/records/api.hpp"
+#include "protocol/records/site_programs.hpp"
 #include "protocol/records/stored.hpp"
 
 namespace troupe {
@@ -14,6 +15,11 @@ namespace troupe {
 /// The message names the store, the cause and the remedy.
 struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+struct EndPage {
+  std::vector<std::pair<uint64_t, HookedAttempt>> ends;  ///< With their events' sequence numbers.
+  uint64_t read_to = 0;                                  ///< Where the next page starts.
 };
 
 /// One connection's reads, for one thread at a time. Each throws StoreError if it cannot read.
@@ -41,8 +47,8 @@ class StorageReader {
   /// Above every id ever written or set aside for an array's elements.
   virtual JobId next_job_id() = 0;
   virtual std::vector<NodeRecord> nodes() = 0;
-  /// Of all jobs, in the order of their sequence numbers.
-  virtual std::vector<JobEvent> events_after(uint64_t sequence, size_t limit) = 0;
+  /// The attempts that ended after an event, in order. Fewer than `limit` means all there are.
+  virtual EndPage attempt_ends(uint64_t after, size_t limit) = 0;
   virtual uint64_t last_sequence() = 0;
   /// Small records of the whole cluster, by name.
   virtual std::map<std::string, std::string> documents(std::string_view prefix) = 0;
@@ -54,7 +60,8 @@ class Storage : public StorageReader {
   /// One transaction and one sync for all of `changes`, with a result for each. A change that is
   /// refused leaves the others whole. Throws StoreError only if the outcome is unknown.
   virtual std::vector<WriteResult> write(std::span<const Change* const> changes) = 0;
-  virtual WriteResult write_node(const NodeRecord& node) = 0;
+  /// All or none, with one sync. Of two records of a node, the later one stays.
+  virtual WriteResult write_nodes(std::span<const NodeRecord> nodes) = 0;
   /// Without `bytes`, removes it.
   virtual WriteResult write_document(std::string_view name,
                                      std::optional<std::string_view> bytes) = 0;

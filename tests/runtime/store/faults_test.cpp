@@ -180,6 +180,20 @@ BOOST_AUTO_TEST_CASE(submissions_fail_but_existing_jobs_go_on_until_it_recovers)
   BOOST_TEST(fs::exists(folder + "/reserve"));
 }
 
+BOOST_AUTO_TEST_CASE(documents_and_nodes_are_written_from_the_reserve) {
+  disk.fill();
+  const std::string bytes(500'000, 'c');
+  BOOST_TEST(name_of(store->write_document("config", bytes).status) == "written");
+  BOOST_TEST(!fs::exists(folder + "/reserve"));
+  const std::array nodes{NodeRecord{.facts = {.name = "n1"}}};
+  BOOST_TEST(name_of(store->write_nodes(nodes).status) == "written");
+
+  disk.fill();
+  const auto refusal = store->write_document("config", std::string(2'000'000, 'd'));
+  BOOST_TEST(mentions(refusal.cause, "disk is full"));
+  BOOST_TEST((store->documents("config").at("config") == bytes));
+}
+
 BOOST_AUTO_TEST_CASE(a_restart_without_a_byte_to_spare_serves_reads) {
   const auto epoch = store->begin_epoch().epoch;
   disk.fill();

@@ -44,8 +44,6 @@ BOOST_FIXTURE_TEST_SUITE(writes, StoreFixture)
 BOOST_AUTO_TEST_CASE(what_is_written_is_there_after_a_restart) {
   const auto job = new_job(7, std::string{"nul\0 and \xff", 10});
   put(submission(job, "", {.script = "#!/bin/sh", .environment = "A=1", .tasks = {{"t", {"x"}}}}));
-  BOOST_TEST(name_of(store->write_node({.facts = {.name = "n1"}}).status) == "written");
-  store->write_node({.facts = {.name = "n1"}, .intent = Intent::drained});
   const auto first = store->begin_epoch();
   reopen();
 
@@ -56,8 +54,6 @@ BOOST_AUTO_TEST_CASE(what_is_written_is_there_after_a_restart) {
   BOOST_TEST(reader->payload(7)->tasks.at(0).command.at(0) == "x");
   BOOST_TEST(!reader->payload(8));
   BOOST_TEST(reader->next_job_id() == 8U);
-  BOOST_REQUIRE(reader->nodes().size() == 1U);
-  BOOST_TEST(name_of(reader->nodes().front().intent) == "drained");
   const auto second = store->begin_epoch();
   BOOST_TEST(second.id == first.id);
   BOOST_TEST(second.epoch == first.epoch + 1);
@@ -231,6 +227,25 @@ BOOST_AUTO_TEST_CASE(the_tally_follows_the_elements) {
   BOOST_TEST(!tally().by_state.contains("failed"));
   BOOST_TEST(tally().usage.cpu.count() == 13);
   BOOST_TEST(tally().usage.peak_memory_bytes == 300U);
+}
+
+BOOST_AUTO_TEST_CASE(a_node_lists_the_jobs_and_elements_that_hold_a_part_of_it) {
+  const auto place = [&](Job job, std::vector<Attempt> attempts) {
+    job.attempts = std::move(attempts);
+    put(change_of(in_state(job, JobState::running)));
+  };
+  const Attempt on_both{.shares = {{.node = "n2"}, {.node = "n1"}}};
+  const Attempt on_another{.shares = {{.node = "n10"}}};
+  const Attempt over{.shares = {{.node = "n1"}}, .outcome = Outcome{}};
+  place(detach(2), {on_both});
+  place(detach(3), {over, on_another});
+  place(detach(4), {over, on_both});
+  put(submission(new_job(1'000'002)));
+  place(new_job(1'000'002), {on_both});
+  BOOST_TEST(ids_of(store->list({.node = "n1"})) == (Ids{2, 4, 1'000'002}));
+  BOOST_TEST(present(store->list({.limit = 1, .node = "n1"}).next) == 3U);
+  BOOST_TEST(ids_of(store->list({.after = 3, .limit = 1, .node = "n1"})) == Ids{4});
+  BOOST_TEST(store->list({.node = "n"}).jobs.empty());
 }
 
 BOOST_AUTO_TEST_CASE(an_array_is_one_entry_unless_its_elements_are_asked_for) {
