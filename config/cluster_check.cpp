@@ -103,7 +103,6 @@ void check_health(const Setting& at, const HealthPolicy& health) {
 
 void check_pool(const Setting& at, const PowerPool& pool) {
   at.check_name(at.key.back());
-  if (pool.resume.empty()) (at / "resume").refuse("is missing; name the program that boots nodes");
   (at / "idle").check_duration(pool.idle, Duration::zero());
   (at / "resume_timeout").check_duration(pool.resume_timeout);
   (at / "suspend_timeout").check_duration(pool.suspend_timeout);
@@ -137,8 +136,10 @@ void check_group(const Setting& at, const NodeGroup& group) {
 }
 
 void check_power_of(const Setting& at, const NodeGroup& group, const ClusterConfig& config) {
-  if (!config.power.contains(group.power)) {
+  const auto found = config.power.find(group.power);
+  if (found == config.power.end()) {
     std::vector<std::string_view> pools;
+    pools.reserve(config.power.size());
     for (const auto& pool : config.power) pools.emplace_back(pool.first);
     const auto guess = nearest(group.power, pools);
     (at / "power")
@@ -146,9 +147,13 @@ void check_power_of(const Setting& at, const NodeGroup& group, const ClusterConf
                 (guess.empty() ? "add a [power.NAME] section for it"
                                : "did you mean " + in_quotes(guess) + '?'));
   }
-  if (group.cpus.value_or(0) == 0) {
-    (at / "cpus").refuse("nodes with `power` need this, to tell which jobs are worth a boot");
-  }
+  const auto require = [&](const std::string& key, const std::string& program, const char* deed) {
+    if (!program.empty()) return;
+    Setting{{"power", group.power, key}}.refuse("is not set; name the program that " +
+                                                (deed + in_quotes(group.power)));
+  };
+  require("resume", found->second.resume, "boots the nodes of ");
+  require("suspend", found->second.suspend, "switches off the nodes of ");
 }
 
 void check_groups(const Setting& at, const ClusterConfig& config) {
@@ -183,7 +188,9 @@ void check_partitions(const Setting& at, const ClusterConfig& config) {
     }
     the_default = name;
   }
-  if (the_default.empty() && !config.partitions.empty()) at.refuse("one must be the default");
+  if (the_default.empty() && !config.partitions.empty()) {
+    at.refuse("one must take the jobs that name none; give it `default = true`");
+  }
 }
 
 void check_config(const ClusterConfig& config) {

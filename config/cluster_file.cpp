@@ -1,6 +1,7 @@
 #include "config/cluster_file.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "config/cluster_check.hpp"
 #include "config/scan.hpp"
@@ -81,17 +82,16 @@ class ClusterReader {
       if (!table.node.is_table()) table.refuse(R"(expected a table, such as { rack = "r1" })");
       for (const auto& value : table.entries()) group.attributes.emplace(value.key, value.text());
     };
-    read_section(
-        section,
-        {{"names", [&](Value value) { group.names = hosts_in(value); }},
-         {"cpus", [&](Value value) { group.cpus = value.integer(); }},
-         {"memory", [&](Value value) { group.memory_bytes = value.size(); }},
-         {"gpus", [&](Value value) { group.gpus = value.integer(); }},
-         {"reserved_memory", [&](Value value) { group.reserved_memory_bytes = value.size(); }},
-         {"weight", read_weight},
-         {"features", [&](Value value) { group.features = value.names(); }},
-         {"attributes", read_attributes},
-         {"power", [&](Value value) { group.power = value.text(); }}});
+    read_section(section, {{"names", [&](Value value) { group.names = hosts_in(value); }},
+                           {"cpus", [&](Value value) { group.cpus = value.integer(); }},
+                           {"memory", [&](Value value) { group.memory_bytes = value.size(); }},
+                           {"gpus", [&](Value value) { group.gpus = value.integer(); }},
+                           {"reserved_memory",
+                            [&](Value value) { group.reserved_memory_bytes = value.size(); }},
+                           {"weight", read_weight},
+                           {"features", [&](Value value) { group.features = value.names(); }},
+                           {"attributes", read_attributes},
+                           {"power", [&](Value value) { group.power = value.text(); }}});
   }
 
   void read_pools(Value pools) {
@@ -113,29 +113,32 @@ class ClusterReader {
 
   void read_partition(Value section, Partition& partition) {
     const auto read_nodes = [&](Value value) {
-      partition.all_nodes = is_word(value, "*");
+      partition.all_nodes = trim(value.node.value_or(std::string_view{})) == "*";
       if (!partition.all_nodes) partition.nodes = hosts_in(value);
     };
     const auto read_max_time = [&](Value value) {
-      if (!is_word(value, "unlimited")) partition.max_time = value.duration();
+      if (const auto limit = value.time_limit(); limit.count() > 0) partition.max_time = limit;
     };
-    read_section(section, {{"nodes", read_nodes},
-                           {"default", [&](Value value) { partition.is_default = value.boolean(); }},
-                           {"max_time", read_max_time}});
+    read_section(section,
+                 {{"nodes", read_nodes},
+                  {"default", [&](Value value) { partition.is_default = value.boolean(); }},
+                  {"max_time", read_max_time}});
   }
 
   /// Counts as it goes, since a few short lines can stand for more names than memory holds.
   std::vector<std::string> hosts_in(Value value) {
-    auto names = value.hosts();
-    for (const auto& name : names) name_bytes_ += name.size() + 1;
-    if (name_bytes_ > most_config_bytes) {
-      value.refuse("the host lists of a file can expand to at most " + size_text(most_config_bytes));
+    std::set<std::string> names;
+    for (const auto& list : value.one_or_more()) {
+      for (auto& name : list.hosts()) {
+        name_bytes_ += name.size() + 1;
+        names.insert(std::move(name));
+      }
+      if (name_bytes_ > most_config_bytes) {
+        list.refuse("the host lists of a file can expand to at most " +
+                    size_text(most_config_bytes));
+      }
     }
-    return names;
-  }
-
-  static bool is_word(Value value, std::string_view word) {
-    return lower(trim(value.node.value_or(std::string_view{}))) == word;
+    return {names.begin(), names.end()};
   }
 
   static std::vector<TomlValue> named_sections(Value family) {
@@ -161,7 +164,7 @@ toml::table parse_document(const std::string& path, std::string_view text) {
 
 /// Where `key` is set or, if it is not, the nearest section around it.
 Place place_in(const toml::table& root, const KeyPath& key) {
-  toml::node_view<const toml::node> found{root};
+  toml::node_view<const toml::node> found{&root};
   for (const auto& step : key) {
     const auto inner =
         found.is_array() ? found[parse_number<size_t>(step).value_or(0) - 1] : found[step];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "config/scan.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::config {
@@ -60,7 +61,7 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
   std::string_view best;
   size_t least = std::max<size_t>(word.size() / 3, 2) + 1;
   for (const auto name : names) {
-    const size_t distance = edit_distance(word, name);
+    const size_t distance = edit_distance(lower(word), lower(name));
     if (distance >= least) continue;
     least = distance;
     best = name;

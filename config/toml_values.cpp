@@ -1,8 +1,10 @@
 #include "config/toml_values.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "config/host_list.hpp"
+#include "config/job/job_values.hpp"
 #include "config/values.hpp"
 #include "protocol/records/text.hpp"
 
@@ -63,7 +65,7 @@ std::vector<std::string> TomlValue::names() const {
   constexpr std::string_view expected = R"(a list of names, such as ["a", "b"])";
   if (!node.is_array()) refuse("expected " + std::string{expected});
   std::vector<std::string> names;
-  for (const auto& item : *node.as_array()) names.push_back(TomlValue{item, key}.text(expected));
+  for (const auto& item : one_or_more()) names.push_back(item.text(expected));
   return names;
 }
 
@@ -75,11 +77,19 @@ int64_t TomlValue::size() const {
   return parsed(*this, R"(a size in quotes, such as "32G")", parse_size);
 }
 
+Duration TomlValue::time_limit() const {
+  return parsed(*this, R"(a time limit in quotes, such as "12h" or "unlimited")", parse_time_limit);
+}
+
 std::vector<std::string> TomlValue::hosts() const {
-  auto names = parsed(*this, R"(a host list in quotes, such as "n[1-4],login")", expand_host_list);
-  std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
+  return parsed(*this, R"(a host list in quotes, such as "n[1-4],login")", expand_host_list);
+}
+
+std::vector<TomlValue> TomlValue::one_or_more() const {
+  if (!node.is_array()) return {*this};
+  std::vector<TomlValue> items;
+  for (const auto& item : *node.as_array()) items.push_back({item, key});
+  return items;
 }
 
 std::vector<TomlValue> TomlValue::entries() const {
@@ -89,6 +99,7 @@ std::vector<TomlValue> TomlValue::entries() const {
     by_position.emplace(name.source().begin, TomlValue{value, name.str()});
   }
   std::vector<TomlValue> entries;
+  entries.reserve(by_position.size());
   for (const auto& entry : by_position) entries.push_back(entry.second);
   return entries;
 }

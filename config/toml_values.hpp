@@ -30,8 +30,11 @@ struct TomlValue {
   std::vector<std::string> names() const;
   Duration duration() const;
   int64_t size() const;
-  /// From a host list: expanded, sorted, and each once.
+  /// Zero for "unlimited".
+  Duration time_limit() const;
   std::vector<std::string> hosts() const;
+  /// A list's items, or else the value itself.
+  std::vector<TomlValue> one_or_more() const;
   /// A table's values, in the order of the file.
   std::vector<TomlValue> entries() const;
 };

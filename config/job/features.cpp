@@ -41,7 +41,9 @@ class FeatureReader {
   }
 
  private:
-  [[noreturn]] void fail() const { fail_expecting("features or attributes, such as ib&(a100|h100) or rack!=r1", text_); }
+  [[noreturn]] void fail() const {
+    fail_expecting("features or attributes, such as ib&(a100|h100) or rack!=r1", text_);
+  }
 
   bool accept(std::string_view symbol) {
     rest_ = trim(rest_);

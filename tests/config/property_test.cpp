@@ -2,10 +2,14 @@
 
 #include <set>
 
+#include "config/cluster_check.hpp"
+#include "config/cluster_file.hpp"
+#include "config/cluster_text.hpp"
 #include "config/host_list.hpp"
 #include "config/job/array_text.hpp"
 #include "config/job/layout.hpp"
 #include "config/slurm/sbatch_options.hpp"
+#include "protocol/records/json.hpp"
 #include "submitting.hpp"
 
 namespace troupe::test {
@@ -73,7 +77,70 @@ std::string random_directive() {
   return line;
 }
 
+Duration random_duration() {
+  return Duration{pick(1000, 9000)} * one_of(std::array{1, 1000, 60'000, 86'400'000});
+}
+
+std::string random_path() { return '/' + one_of(Words{"a", "a b", "\"'#", "\\n", "é名"}); }
+
+/// Sorted, and apart from those of any other `stem`.
+Words random_hosts(const std::string& stem) {
+  std::set<std::string> names;
+  for (int count = pick(1, 9); count > 0; --count) {
+    names.insert(stem + one_of(Words{"", "0", "-1.x"}) + to_string(pick(7, 12)));
+  }
+  return {names.begin(), names.end()};
+}
+
+ClusterConfig random_cluster() {
+  ClusterConfig config{.access = {{random_path()}}, .health = {1, random_duration()}};
+  auto& timeouts = config.timeouts;
+  each_field(timeouts, [](auto, Duration& value) { value = random_duration(); });
+  timeouts.lost += timeouts.unresponsive += timeouts.heartbeat;
+  each_field(config.hooks, [](auto, std::string& path) { path = pick(0, 1) ? random_path() : ""; });
+  for (const std::string name : {"true", "a.b", "7"}) {
+    if (pick(0, 1) == 0) continue;
+    config.power[name] = {random_path(), random_path(), "", random_duration()};
+    auto& group = config.nodes.emplace_back(NodeGroup{.names = random_hosts(name)});
+    auto& partition = config.partitions[name];
+    partition.is_default = config.partitions.size() == 1;
+    if (pick(0, 1) == 0) continue;
+    group = {group.names,
+             pick(0, 9),
+             int64_t{pick(9, 5000)} << pick(0, 30),
+             pick(0, 2),
+             pick(0, 9),
+             pick(-2, 2),
+             {"a=b"},
+             {{name, random_path()}},
+             name};
+    partition = {false, random_hosts("n"), partition.is_default, random_duration()};
+  }
+  return config;
+}
+
 BOOST_AUTO_TEST_SUITE(properties)
+
+BOOST_AUTO_TEST_CASE(a_configuration_reads_back_from_its_text) {
+  check_property([] {
+    const auto config = random_cluster();
+    RC_ASSERT(config::fault_in(config).value_or("") == "");
+    const auto text = config::cluster_file_text(config);
+    RC_ASSERT(to_json(config::read_cluster_file("c.toml", text)) == to_json(config));
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_damaged_cluster_file_is_read_or_refused_at_a_line_in_printable_words) {
+  check_property(
+      [](char byte) {
+        auto text = config::cluster_file_text(random_cluster());
+        text.replace(pick(0, static_cast<int>(text.size())), pick(0, 12), pick(0, 1), byte);
+        const auto refusal = refusal_of([&] { config::read_cluster_file("c.toml", text); });
+        RC_ASSERT(refusal.empty() || (refusal.starts_with("c.toml:") && refusal[7] != '0'));
+        RC_ASSERT(refusal == printable(refusal));
+      },
+      1000);
+}
 
 BOOST_AUTO_TEST_CASE(an_array_holds_just_the_indices_written) {
   check_property([] {

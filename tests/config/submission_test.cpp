@@ -74,6 +74,19 @@ BOOST_AUTO_TEST_CASE(options_reach_their_fields) {
   BOOST_TEST((job.spec.demand.exclusive && job.dry_run && job.json && job.key == "k"));
 }
 
+BOOST_AUTO_TEST_CASE(nodes_spread_the_tasks_and_every_piece_keeps_the_constraints) {
+  const auto demand = [](Words options) { return submit_command(std::move(options)).spec.demand; };
+  const std::vector<Constraint> rules{{"rack", {"r1"}, true}, {"name", {"n1", "n2", "n3"}}};
+  const Demand spread{.chunks = {{1, 3, {6000}, rules}, {1, 2, {4000}, rules}},
+                      .per_node = {.memory_bytes = gib},
+                      .arrangement = Arrangement::scatter};
+  BOOST_TEST(to_json(demand({"--nodes=2", "--tasks=5", "--cpus=2", "--memory=1G", "--node=n[1-3]",
+                             "--constraint=rack!=r1"})) == to_json(spread));
+  BOOST_TEST(to_json(demand({"--tasks=5"})) == to_json(Demand{.chunks = {{.count = 5}}}));
+  BOOST_TEST(to_json(demand({"--nodes=3"})) ==
+             to_json(Demand{.chunks = {{.count = 3}}, .arrangement = Arrangement::scatter}));
+}
+
 BOOST_AUTO_TEST_CASE(the_command_line_beats_troupe_lines_which_beat_sbatch_lines) {
   const auto job = submit_script(
       "#!/bin/sh\n#TROUPE --name mine --cpus 3\n#SBATCH -J theirs -c 2 -t 5 --mem-per-cpu=1G\n"

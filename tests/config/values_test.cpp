@@ -32,7 +32,10 @@ struct InCentralEurope {
 
 std::string clauses(std::string_view text) {
   Words parts;
-  for (const auto& clause : parse_features(text)) parts.push_back(join(clause.values, "|"));
+  for (const auto& clause : parse_features(text)) {
+    const auto subject = clause.attribute + (clause.negated ? "!=" : "=");
+    parts.push_back((subject == "feature=" ? "" : subject) + join(clause.values, "|"));
+  }
   return join(parts, " & ");
 }
 
@@ -134,6 +137,18 @@ BOOST_AUTO_TEST_CASE(features_become_clauses_that_must_all_hold) {
     CHECK_REFUSED(clauses(text), "expected features");
   }
   CHECK_REFUSED(clauses("[a*2&b*2]"), "not supported");
+}
+
+BOOST_AUTO_TEST_CASE(attributes_are_compared_with_a_value) {
+  BOOST_TEST(clauses("arch=x86_64,ib & rack != r1") == "arch=x86_64 & ib & rack!=r1");
+  BOOST_TEST(clauses("address==10.0.0.7|address=fe80::1") == "address=10.0.0.7|fe80::1");
+  BOOST_TEST(clauses("feature!=old&feature=mode=flat") == "feature!=old & mode=flat");
+  for (const auto* text : {"rack=", "=r1", "rack!r1", "!ib", "cpus>4"}) {
+    CHECK_REFUSED(clauses(text), "rack!=r1");
+  }
+  for (const auto* text : {"rack=r1|r2", "rack=r1|arch=x", "rack!=r1|rack=r2"}) {
+    CHECK_REFUSED(clauses(text), "rack=r1|rack=r2");
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(begin_times, InCentralEurope) {
