@@ -11,7 +11,7 @@ namespace troupe {
 struct Ticket {
   uint64_t connection = 0;
   uint64_t request_id = 0;
-  size_t request_bytes = 0;
+  size_t request_bytes = 0;  ///< Decoded.
 };
 
 /// A response, ready to be sent.

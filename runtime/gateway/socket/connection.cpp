@@ -8,6 +8,7 @@
 
 #include "protocol/records/codec.hpp"
 #include "protocol/records/text.hpp"
+#include "runtime/gateway/socket/request_weight.hpp"
 
 namespace troupe {
 namespace {
@@ -21,6 +22,12 @@ Refusal other_version(uint32_t version) {
                                     ") speaks protocol version " +
                                     std::to_string(protocol_version) + ", not " +
                                     std::to_string(version) + "; use the troupe that came with it"};
+}
+
+Refusal too_many_parts() {
+  return {RefusalKind::over_limit,
+          "a request can have at most " + counted(most_request_values, "value") + " in " +
+              counted(most_request_records, "record") + "; keep long lists in files"};
 }
 
 Refusal overloaded(size_t limit) {
@@ -167,6 +174,11 @@ std::optional<Refusal> Connection::objection_to(const FrameHeader& header) const
 }
 
 void Connection::hand_on(const FrameHeader& header, std::string_view body) {
+  const auto weight = weight_of_request(body);
+  if (!weight) return queue(response_frame(header.request_id, too_many_parts()));
+  if (would_overload(*weight - body.size())) {
+    return queue(response_frame(header.request_id, overloaded(limits_.bytes_per_user)));
+  }
   api::Request request;
   try {
     request = parse_request(body);
@@ -176,8 +188,8 @@ void Connection::hand_on(const FrameHeader& header, std::string_view body) {
     return queue(response_frame(header.request_id, Refusal{RefusalKind::invalid, message}));
   }
   ++open_requests_;
-  open_request_bytes_ += body.size();
-  on_request_({id_, header.request_id, body.size()}, std::move(request));
+  open_request_bytes_ += *weight;
+  on_request_({id_, header.request_id, *weight}, std::move(request));
 }
 
 void Connection::queue(std::string_view frame) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "fixture.hpp"
+#include "runtime/gateway/socket/request_weight.hpp"
 #include "tests/support/property.hpp"
 
 namespace troupe::test {
@@ -155,7 +156,7 @@ BOOST_AUTO_TEST_CASE(an_unreadable_request_is_refused_and_the_next_is_served) {
     return client.refusal(5, RefusalKind::invalid);
   };
   refusal_of("");
-  refusal_of("\xdd\xff\xff\xff\xff");
+  refusal_of("\xdc\xff\xff");
   BOOST_TEST(refusal_of("\x81\xa4Warp\x80").find("Warp") != std::string::npos);
   BOOST_TEST(is_served(client));
 }
@@ -173,6 +174,41 @@ BOOST_AUTO_TEST_CASE(an_oversized_request_is_refused_before_its_body_comes) {
   client.refusal(5, RefusalKind::over_limit);
   client.send(std::string(limits::frame_bytes + 1, 'x'));
   BOOST_TEST(is_served(client));
+}
+
+BOOST_AUTO_TEST_CASE(a_request_that_would_swell_when_decoded_is_refused) {
+  using namespace std::string_literals;
+  const RawClient client{home};
+  const auto send = [&](const std::string& body) {
+    client.send(FrameHeader{static_cast<uint32_t>(body.size()), protocol_version, 5}.bytes() +
+                body);
+  };
+  // Each lists `count` tasks or words, at one byte apiece.
+  const auto list_of = [](uint32_t count, char item) {
+    return '\xdd' + FrameHeader{count}.bytes().substr(0, 4) + std::string(count, item);
+  };
+  const auto tasks = "\x81\xa6Submit\x81\xa7payload\x81\xa5tasks"s;
+  const auto words = tasks + "\x91\x81\xa7" + "command";
+  for (const auto& body : {tasks + list_of(most_request_records, '\x80'),
+                           words + list_of(most_request_values, '\xa0'), "\xdd\xff\xff\xff\xff"s}) {
+    send(body);
+    BOOST_TEST(client.refusal(5, RefusalKind::over_limit).find("at most") != std::string::npos);
+  }
+  send(words + list_of(500'000, '\xa0'));
+  BOOST_TEST(std::get<api::Submit>(call(0).request).payload.tasks.at(0).command.size() == 500'000U);
+}
+
+BOOST_AUTO_TEST_CASE(a_request_counts_against_its_user_as_decoded) {
+  start({.bytes_per_user = size_t{1} << 20});
+  const RawClient client{home};
+  const api::Submit wordy{.payload = {.tasks = {{.command = std::vector<std::string>(20'000)}}}};
+  client.ask(1, wordy);
+  client.ask(2, wordy);
+  client.refusal(2, RefusalKind::over_limit);
+  call(0).reply(api::Done{});
+  BOOST_TEST(client.receive().id == 1U);
+  client.ask(3, wordy);
+  BOOST_TEST(std::holds_alternative<api::Submit>(call(1).request));
 }
 
 BOOST_AUTO_TEST_CASE(an_oversized_answer_becomes_a_refusal) {
