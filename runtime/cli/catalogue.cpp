@@ -27,10 +27,18 @@ constexpr auto catalogue = std::to_array<Command>({
     {"Act on jobs", "requeue", "Queue running or ended jobs again", commands::requeue},
     {"Act on jobs", "update", "Change what jobs ask for", commands::update},
     {"Act on jobs", "signal", "Send a signal to running jobs", commands::signal},
-    {"The cluster", "nodes", "List the nodes", commands::nodes},
-    {"The cluster", "node show", "Show a node", commands::node_show},
+    {"Nodes", "nodes", "List the nodes", commands::nodes},
+    {"Nodes", "node show", "Show a node and the jobs on it", commands::node_show},
+    {"Nodes", "node token", "Print a token with which nodes can join", commands::node_token},
+    {"Nodes", "node drain", "Send no new work to nodes", commands::node_drain},
+    {"Nodes", "node resume", "Let nodes take work again", commands::node_resume},
+    {"Nodes", "node power-up", "Boot nodes now", commands::node_power_up},
+    {"Nodes", "node power-down", "Switch nodes off after their jobs", commands::node_power_down},
+    {"Nodes", "node revoke", "Cut nodes off, and refuse their keys", commands::node_revoke},
+    {"Nodes", "node log-level", "Change how much nodes log", commands::node_log_level},
     {"The cluster", "config check", "Check a cluster file", commands::config_check},
     {"The cluster", "config show", "Print the configuration in force", commands::config_show},
+    {"The cluster", "config apply", "Put a cluster file in force", commands::config_apply},
     {"The cluster", "actors", "List the daemon's actors", commands::actors},
     {"The cluster", "actor show", "Show an actor's deadlines and messages", commands::actor_show},
     {"The cluster", "actor crash", "Fail an actor, as a drill", commands::actor_crash},
@@ -41,7 +49,7 @@ bool belongs_to(const Command& command, std::string_view family) {
 }
 
 std::string line_about(const Command& command) {
-  constexpr size_t summary_column = 16;
+  constexpr size_t summary_column = 19;
   auto line = "  " + std::string{command.name};
   line.resize(summary_column, ' ');
   return line + std::string{command.summary} + '\n';
@@ -55,7 +63,7 @@ std::string suggestion_for(std::string_view name) {
     if (belongs_to(command, family)) relatives.push_back('`' + std::string{command.name} + '`');
     names.push_back(command.name);
   }
-  if (!relatives.empty()) return " (try " + join(relatives, " or ") + ')';
+  if (!relatives.empty()) return " (try " + join(relatives, ", ") + ')';
   const auto near = config::nearest(name, names);
   return near.empty() ? "" : " (did you mean `" + std::string{near} + "`?)";
 }

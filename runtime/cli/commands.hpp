@@ -29,10 +29,19 @@ int signal(const Invocation& call);
 
 int nodes(const Invocation& call);
 int node_show(const Invocation& call);
+int node_token(const Invocation& call);
+int node_drain(const Invocation& call);
+int node_resume(const Invocation& call);
+int node_power_up(const Invocation& call);
+int node_power_down(const Invocation& call);
+int node_revoke(const Invocation& call);
+int node_log_level(const Invocation& call);
+
 int actors(const Invocation& call);
 int actor_show(const Invocation& call);
 int actor_crash(const Invocation& call);
 int config_check(const Invocation& call);
 int config_show(const Invocation& call);
+int config_apply(const Invocation& call);
 
 }  // namespace troupe::cli::commands

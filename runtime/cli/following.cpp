@@ -6,10 +6,9 @@ using namespace std::chrono_literals;
 
 void ride_out_restarts(client::Client& client, StatusLine& status) {
   constexpr Duration longest_outage = 30min;
-  const auto announce = [&status, longest_outage] {
+  const auto announce = [&status, longest_outage](const std::string& cause) {
     status.clear();
-    say("lost touch with the daemon; jobs go on, so waiting up to " + to_text(longest_outage) +
-        " for it to return");
+    say(cause + "; jobs go on, so waiting up to " + to_text(longest_outage) + " for it to return");
   };
   client.set_patience({.retries = longest_outage, .on_outage = announce});
 }

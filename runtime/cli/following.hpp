@@ -7,7 +7,8 @@
 
 namespace troupe::cli {
 
-/// Makes `client` outlast a restart of the daemon, and say so. `status` must outlive its calls.
+/// Makes `client` outlast a restart of the daemon or controller, and say so. `status` must outlive
+/// its calls.
 void ride_out_restarts(client::Client& client, StatusLine& status);
 
 /// How long to await a job between looks at its output: briefly while some flows, and longer the

@@ -66,4 +66,11 @@ void StatusLine::clear() {
   shown_.clear();
 }
 
+void StatusLine::remark(std::string message) {
+  if (message == last_remark_) return;
+  clear();
+  say(message);
+  last_remark_ = std::move(message);
+}
+
 }  // namespace troupe::cli

@@ -35,10 +35,13 @@ class StatusLine {
   void show(std::string_view text);
   /// Call it before printing anything else.
   void clear();
+  /// Says `message` on a line of its own, unless it has just done so.
+  void remark(std::string message);
 
  private:
   bool visible_;
   std::string shown_;
+  std::string last_remark_;
 };
 
 }  // namespace troupe::cli

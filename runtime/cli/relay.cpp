@@ -9,20 +9,22 @@
 
 namespace troupe::cli {
 
-Relay::Relay(OutputStream stream, const Interruption& interruption)
+Relay::Relay(OutputStream stream, const Interruption& interruption, StatusLine& status)
     : fd_{stream == OutputStream::out ? STDOUT_FILENO : STDERR_FILENO},
       interruption_{&interruption},
-      cursor_{stream, 1} {}
+      status_{&status},
+      output_{stream, 1, status} {}
 
 bool Relay::pump(client::Client& client, const Job& job) {
-  if (failed_) return false;
+  if (failed_ || cut_short_ == job.attempts.size()) return false;
+  cut_short_.reset();
   try {
-    const auto bytes = cursor_.peek(client, job);
+    const auto bytes = output_.peek(client, job);
     if (!bytes.empty()) deliver(bytes);
     return !bytes.empty();
   } catch (const client::Refused& refusal) {
-    say("the output of job " + to_text(job.ref()) + " stops short: " + refusal.what());
-    failed_ = true;
+    status_->remark("the output of job " + to_text(job.ref()) + " stops short: " + refusal.what());
+    cut_short_ = job.attempts.size();
     return false;
   }
 }
@@ -30,7 +32,7 @@ bool Relay::pump(client::Client& client, const Job& job) {
 void Relay::deliver(std::string_view bytes) {
   const auto written = ::write(fd_, bytes.data(), bytes.size());
   if (written >= 0) {
-    cursor_.advance(written);
+    output_.advance(written);
   } else if (errno == EAGAIN) {
     std::ignore = client::await_descriptor(fd_, POLLOUT, client::Deadline{std::chrono::seconds{1}});
   } else if (errno != EINTR) {

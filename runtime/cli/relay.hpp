@@ -1,21 +1,23 @@
 #pragma once
 
 #include "runtime/cli/interruption.hpp"
-#include "runtime/client/output_cursor.hpp"
+#include "runtime/cli/output_follower.hpp"
 
 namespace troupe::cli {
 
 /// Copies one of a job's streams to the caller's stream of the same name.
 class Relay {
  public:
-  Relay(OutputStream stream, const Interruption& interruption);
+  Relay(OutputStream stream, const Interruption& interruption, StatusLine& status);
 
-  /// Copies what one read brings, and tells whether there was any. After a fault it does no
-  /// more.
+  /// Copies what one read brings, and tells whether there was any. After a fault in writing it
+  /// does no more, and after one in reading no more until the next attempt.
   bool pump(client::Client& client, const Job& job);
 
-  /// Whether some output did not reach the caller.
-  bool has_failed() const { return failed_; }
+  /// Whether more may come, even if the job has ended.
+  bool is_held_up() const { return !failed_ && output_.is_held_up(); }
+  /// Whether some output of the latest attempt did not reach the caller.
+  bool has_failed() const { return failed_ || cut_short_; }
   /// Whether the caller takes no more.
   bool is_closed() const { return closed_; }
 
@@ -24,7 +26,9 @@ class Relay {
 
   int fd_;
   const Interruption* interruption_;
-  client::OutputCursor cursor_;
+  StatusLine* status_;
+  OutputFollower output_;
+  std::optional<size_t> cut_short_;  ///< How many attempts the job had when reading failed.
   bool failed_ = false;
   bool closed_ = false;
 };

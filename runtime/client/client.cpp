@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration first_pause = 5ms;
 constexpr Duration longest_pause = 250ms;
+/// Being unavailable for less, as while an actor restarts, is not worth a word.
+constexpr Duration brief_absence = 1s;
 
 std::string random_key() {
   std::array<unsigned char, 16> bytes{};
@@ -30,6 +32,11 @@ bool is_idempotent(const api::Request& request) {
   }
   return !std::holds_alternative<api::CrashActor>(request) &&
          !std::holds_alternative<api::Shutdown>(request);
+}
+
+bool is_unavailable(const api::Response& response) {
+  const auto* refusal = std::get_if<Refusal>(&response);
+  return refusal != nullptr && refusal->kind == RefusalKind::unavailable;
 }
 
 Duration time_asked_by(const api::Request& request) {
@@ -63,21 +70,28 @@ api::Response Client::respond_to(api::Request request) {
   auto* submit = std::get_if<api::Submit>(&request);
   if (submit != nullptr && submit->key.empty()) submit->key = random_key();
   auto response = keep_trying(request);
-  if (const auto* refusal = std::get_if<Refusal>(&response)) throw Refused{*refusal};
-  return response;
+  auto* refusal = std::get_if<Refusal>(&response);
+  if (refusal == nullptr) return response;
+  // A daemon that passed the job on may have lost only the answer.
+  if (submit != nullptr && is_unavailable(response)) {
+    refusal->message += advice_after_silence(request);
+  }
+  throw Refused{*refusal};
 }
 
 api::Response Client::keep_trying(const api::Request& request) {
   const Deadline deadline{patience_.retries + time_asked_by(request)};
+  std::optional<Deadline> brief;
   bool sent = false;
   for (unsigned tries = 0;; ++tries) {
     std::string outage;
     try {
       auto response = try_once(request);
-      const auto* refusal = std::get_if<Refusal>(&response);
-      if (refusal == nullptr || refusal->kind != RefusalKind::unavailable ||
-          deadline.has_passed()) {
-        return response;
+      if (!is_unavailable(response) || deadline.has_passed()) return response;
+      if (!brief) brief.emplace(brief_absence);
+      if (brief->has_passed()) {
+        if (std::holds_alternative<api::ReadOutput>(request)) return response;
+        announce_outage(std::get<Refusal>(response).message);
       }
     } catch (const NoDaemon& error) {
       if (!has_connected_ || (deadline.has_passed() && !sent)) throw;
@@ -91,10 +105,14 @@ api::Response Client::keep_trying(const api::Request& request) {
       if (deadline.has_passed() || (sent && !is_idempotent(request))) {
         throw Unanswered{sent ? outage + advice_after_silence(request) : outage, sent};
       }
-      if (patience_.on_outage && !std::exchange(in_outage_, true)) patience_.on_outage();
+      announce_outage("lost touch with the daemon");
     }
     std::this_thread::sleep_for(backoff(first_pause, tries, longest_pause));
   }
+}
+
+void Client::announce_outage(const std::string& cause) {
+  if (patience_.on_outage && !std::exchange(in_outage_, true)) patience_.on_outage(cause);
 }
 
 api::Response Client::try_once(const api::Request& request) {
@@ -102,7 +120,7 @@ api::Response Client::try_once(const api::Request& request) {
   has_connected_ = true;
   if (std::holds_alternative<api::Submit>(request)) require_trusted(connection_->listener(), home_);
   auto response = connection_->exchange(request, patience_.answer + time_asked_by(request));
-  in_outage_ = false;
+  if (!is_unavailable(response)) in_outage_ = false;
   return response;
 }
 

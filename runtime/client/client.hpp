@@ -12,8 +12,8 @@ struct Patience {
   Duration answer = std::chrono::seconds{30};
   /// From sending a request until giving up on a daemon that hangs up or is unavailable.
   Duration retries = std::chrono::seconds{10};
-  /// Called once each time that the daemon goes away.
-  std::function<void()> on_outage;
+  /// Called once each time that the daemon, or the controller behind it, goes away.
+  std::function<void(const std::string& cause)> on_outage;
 };
 
 /// Blocking, typed calls to a daemon, repeated where that is safe. A home that has no daemon at
@@ -26,6 +26,7 @@ class Client {
   void set_patience(Patience patience) { patience_ = std::move(patience); }
 
   /// Throws Refused, NoDaemon or Unanswered. A Submit without a key is given a random one.
+  /// Output that is unavailable is tried for only a second, since its node may never return.
   template <class Request>
   typename Request::Answer call(Request request) {
     auto response = respond_to(std::move(request));
@@ -49,6 +50,7 @@ class Client {
   api::Response respond_to(api::Request request);
   api::Response keep_trying(const api::Request& request);
   api::Response try_once(const api::Request& request);
+  void announce_outage(const std::string& cause);
   [[noreturn]] void fail_on_wrong_answer(std::string_view request) const;
 
   Home home_;

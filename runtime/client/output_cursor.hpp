@@ -15,6 +15,10 @@ class OutputCursor {
   std::string peek(Client& client, const Job& job);
   void advance(size_t bytes) { offset_ += bytes; }
 
+  /// The attempt that the last `peek` read, or failed to read.
+  uint32_t attempt() const { return entered_; }
+  void skip_attempt() { attempt_ = entered_ + 1; }
+
  private:
   void enter(const Attempt& attempt);
 

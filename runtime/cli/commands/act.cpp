@@ -4,11 +4,10 @@
 
 #include "config/submission.hpp"
 #include "config/values.hpp"
+#include "runtime/cli/acting.hpp"
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/grammar.hpp"
-#include "runtime/cli/output.hpp"
 #include "runtime/cli/views/clock.hpp"
-#include "runtime/client/client.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -22,31 +21,10 @@ struct Targets {
   }
 };
 
-struct Effect {
-  std::string id;
-  bool done = false;
-  std::string detail;
-  TROUPE_RECORD(Effect, id, done, detail)
-};
-
-Effect act_on(client::Client& client, JobRef job, const command::Any& command) {
-  try {
-    return {to_text(job), true, client.call(api::Act{job, command}).note};
-  } catch (const client::Refused& refusal) {
-    return {to_text(job), false, refusal.what()};
-  }
-}
-
-/// A refusal for one job does not spare the others.
 int act(const Targets& targets, const command::Any& command) {
-  client::Client client;
-  std::vector<Effect> effects;
-  for (const auto job : jobs_named(targets.ids)) {
-    const auto& effect = effects.emplace_back(act_on(client, job, command));
-    if (!effect.detail.empty()) say(effect.detail);
-  }
-  if (targets.json) print_json(effects);
-  return std::ranges::all_of(effects, &Effect::done) ? 0 : 1;
+  Acting acting;
+  for (const auto job : jobs_named(targets.ids)) acting.on(to_text(job), api::Act{job, command});
+  return acting.conclude(targets.json);
 }
 
 int act_without_options(const Invocation& call, const command::Any& command) {

@@ -1,11 +1,9 @@
-#include <thread>
-
 #include "protocol/records/text.hpp"
+#include "runtime/cli/clearance.hpp"
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/daemon_process.hpp"
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output.hpp"
-#include "runtime/cli/views/job_text.hpp"
 #include "runtime/client/client.hpp"
 
 namespace troupe::cli {
@@ -13,10 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// For jobs to end, beyond the time from TERM to KILL.
-constexpr Duration cancel_margin = 15s;
 constexpr Duration exit_patience = 60s;
-constexpr uint32_t most_jobs_named = 10;
 
 struct Stopped {
   std::string home;
@@ -29,22 +24,6 @@ std::optional<api::DaemonInfo> find_daemon(client::Client& client) {
     return client.call(api::Ping{});
   } catch (const client::NoDaemon&) {
     return std::nullopt;
-  }
-}
-
-/// Returns some of the jobs that have not ended in time.
-api::JobPage cancel_all(client::Client& client, Duration patience) {
-  const client::Deadline deadline{patience};
-  client::Deadline next_cancel{0s};
-  for (unsigned looks = 0;; ++looks) {
-    // Again and again, since a job may submit another as it goes.
-    if (next_cancel.has_passed()) {
-      client.call(api::CancelAll{});
-      next_cancel = client::Deadline{2s};
-    }
-    auto left = client.call(api::ListJobs{.limit = most_jobs_named});
-    if (left.jobs.empty() || deadline.has_passed()) return left;
-    std::this_thread::sleep_for(backoff(2ms, looks, 50ms));
   }
 }
 
@@ -67,18 +46,16 @@ int commands::down(const Invocation& call) {
   bool cancel = false;
   bool json = false;
   Grammar{call}
-      .flag("--cancel", cancel, "First cancel every job, and wait for them to end")
+      .flag("--cancel", cancel, "First cancel every job (on a node: those on it), and wait")
       .json(json)
       .note("The next `troupe up` takes over the jobs that run or wait.")
       .parse();
 
   client::Client client;
   Stopped stopped{client.home().path};
-  api::JobPage left;
+  bool is_clear = true;
   if (const auto daemon = find_daemon(client)) {
-    if (cancel) left = cancel_all(client, daemon->config.timeouts.kill + cancel_margin);
-    for (const auto& view : left.jobs) say(job_sentence(view));
-    if (left.next) say("more jobs have not ended");
+    if (cancel) is_clear = clear_jobs(client, *daemon);
     stop(client, daemon->pid);
     stopped.pid = daemon->pid;
   }
@@ -88,9 +65,7 @@ int commands::down(const Invocation& call) {
     print((stopped.pid ? "Troupe is down in " : "No daemon serves ") + printable(stopped.home) +
           ".\n");
   }
-  if (left.jobs.empty()) return 0;
-  say("not every job ended in time; the next `troupe up` goes on stopping them");
-  return 1;
+  return is_clear ? 0 : 1;
 }
 
 }  // namespace troupe::cli

@@ -60,6 +60,7 @@ int commands::jobs(const Invocation& call) {
       .option("-u,--user", "NAME", query.user, "Only this user's")
       .option("-n,--name", "NAME", query.name, "Only those with this name")
       .list("-s,--state", "STATE,...", states, "Only those in these states, final ones too")
+      .option("--node", "NAME", query.node, "Instead, the jobs and elements on this node now")
       .option("--array", "ID", array_id, "Instead, the elements of this array, ended ones too")
       .json(json)
       .note("An array is one entry. TIME is how long a job has run, or has been waiting.")

@@ -3,8 +3,8 @@
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/following.hpp"
 #include "runtime/cli/grammar.hpp"
+#include "runtime/cli/output_follower.hpp"
 #include "runtime/cli/views/job_text.hpp"
-#include "runtime/client/output_cursor.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -26,12 +26,22 @@ uint32_t last_started_attempt(const Job& job) {
 }
 
 /// Prints all that there is for now, and tells whether there was any.
-bool catch_up(client::Client& client, const Job& job, client::OutputCursor& cursor) {
+template <class Cursor>
+bool catch_up(client::Client& client, const Job& job, Cursor& cursor) {
   for (bool flowed = false;; flowed = true) {
     const auto bytes = cursor.peek(client, job);
     if (bytes.empty()) return flowed;
     print(bytes);
     cursor.advance(bytes.size());
+  }
+}
+
+/// Leaves `view` as the job has ended.
+void follow_to_end(client::Client& client, api::JobView& view, OutputFollower output) {
+  for (Pace pace;;) {
+    const bool flowed = catch_up(client, view.job, output);
+    if (view.job.outcome && !output.is_held_up()) return;
+    view = client.call(api::AwaitJob{.job = view.job.ref(), .patience = pace.next(flowed)});
   }
 }
 
@@ -54,12 +64,13 @@ int commands::logs(const Invocation& call) {
   if (follow) ride_out_restarts(client, status);
   auto view = client.call(api::ShowJob{job});
   refuse_array(view.job);
-  client::OutputCursor cursor{errors ? OutputStream::err : OutputStream::out,
-                              last_started_attempt(view.job)};
-  for (Pace pace;;) {
-    const bool flowed = catch_up(client, view.job, cursor);
-    if (!follow || view.job.outcome) break;
-    view = client.call(api::AwaitJob{.job = job, .patience = pace.next(flowed)});
+  const auto stream = errors ? OutputStream::err : OutputStream::out;
+  const auto attempt = last_started_attempt(view.job);
+  if (follow) {
+    follow_to_end(client, view, {stream, attempt, status});
+  } else {
+    client::OutputCursor cursor{stream, attempt};
+    catch_up(client, view.job, cursor);
   }
   if (last_started_attempt(view.job) == 0) say("there is no output, as " + job_sentence(view));
   return 0;

@@ -21,9 +21,9 @@ class Attendance {
   explicit Attendance(config::Submission submission) {
     // A stream that the user sent to a file stays there.
     const auto& streams = submission.spec.streams;
-    if (streams.output.empty()) relays_.emplace_back(OutputStream::out, interruption_);
+    if (streams.output.empty()) relays_.emplace_back(OutputStream::out, interruption_, status_);
     if (streams.output.empty() && streams.error.empty()) {
-      relays_.emplace_back(OutputStream::err, interruption_);
+      relays_.emplace_back(OutputStream::err, interruption_, status_);
     }
     job_ = send_job(client_, std::move(submission));
     ride_out_restarts(client_, status_);
@@ -34,11 +34,12 @@ class Attendance {
     for (;;) {
       cancel_if_abandoned();
       const auto view = client_.call(api::AwaitJob{.job = job_, .patience = pace_.next(flowed)});
+      mention_losses(view.job);
       explain_wait(view.job);
       flowed = relay_output(view.job);
       if (const auto& outcome = view.job.outcome) {
         while (flowed) flowed = relay_output(view.job);
-        return conclude(view, *outcome);
+        if (!awaits_output() || interruption_.signal() != 0) return conclude(view, *outcome);
       }
     }
   }
@@ -54,6 +55,20 @@ class Attendance {
       client_.call(api::Act{job_, command::Cancel{}});
     } catch (const client::Refused& refusal) {
       if (refusal.kind != RefusalKind::wrong_state) throw;  // Else it has just ended.
+    }
+  }
+
+  bool awaits_output() const { return std::ranges::any_of(relays_, &Relay::is_held_up); }
+
+  /// Else the output would seem to start over for no reason.
+  void mention_losses(const Job& job) {
+    for (; attempts_seen_ + (job.state == JobState::pending ? 0 : 1) < job.attempts.size();
+         ++attempts_seen_) {
+      const auto& attempt = job.attempts[attempts_seen_];
+      const auto& outcome = attempt.outcome;
+      if (attempt.steps.empty() || !outcome || outcome->state != JobState::lost) continue;
+      status_.remark("attempt " + std::to_string(attempt.number) + " of job " + to_text(job_) +
+                     " was lost, and it runs again: " + outcome->detail);
     }
   }
 
@@ -85,7 +100,8 @@ class Attendance {
                                 (outcome.state == JobState::failed && !outcome.signal);
     if (!ran_its_course) say(job_sentence(view));
     const int code = exit_code(outcome);
-    return code == 0 && std::ranges::any_of(relays_, &Relay::has_failed) ? 1 : code;
+    const bool is_whole = !awaits_output() && std::ranges::none_of(relays_, &Relay::has_failed);
+    return code == 0 && !is_whole ? 1 : code;
   }
 
   Interruption interruption_;  // From before the submission, so that no signal leaves a job behind.
@@ -95,6 +111,7 @@ class Attendance {
   std::vector<Relay> relays_;
   Pace pace_;
   client::Deadline next_explanation_{explain_after};
+  size_t attempts_seen_ = 0;
   bool has_output_ = false;
   bool cancelled_ = false;
 };

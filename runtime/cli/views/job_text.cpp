@@ -1,5 +1,6 @@
 #include "runtime/cli/views/job_text.hpp"
 
+#include "config/host_list.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/job_view.hpp"
@@ -59,8 +60,9 @@ std::string state_text(JobState state, std::optional<int> exit_code) {
 }
 
 std::string attempt_text(const AttemptView& attempt) {
-  auto heading = "Attempt " + std::to_string(attempt.number) + " on " + join(attempt.nodes, ",") +
-                 ": " + state_text(attempt.state, attempt.exit_code);
+  auto heading = "Attempt " + std::to_string(attempt.number) + " on " +
+                 config::compress_host_list(attempt.nodes) + ": " +
+                 state_text(attempt.state, attempt.exit_code);
   if (!attempt.detail.empty()) heading += " (" + attempt.detail + ')';
   Table stages;
   for (const auto& stage : attempt.stages) {
@@ -92,12 +94,13 @@ Table job_table() { return Table{{"ID", "NAME", "USER", "STATE", "TIME", "NODES"
 
 std::vector<std::string> job_row(const api::JobView& view, Instant now) {
   const auto job = summary_of(view);
+  const auto nodes = config::compress_host_list(job.nodes);
   return {job.id,
           shortened(printable(job.name), name_columns),
           job.user,
           std::string{name_of(job.state)},
           time_text(job, view.job.since, now),
-          job.nodes.empty() ? "-" : shortened(printable(join(job.nodes, ",")), node_columns),
+          nodes.empty() ? "-" : shortened(printable(nodes), node_columns),
           remark_on(view)};
 }
 

@@ -92,6 +92,7 @@ JobSummary summary_of(const api::JobView& view) {
                      .detail = detail_of(view),
                      .cpus = static_cast<double>(asked.millicpus) / millis_per_cpu,
                      .memory_bytes = asked.memory_bytes,
+                     .partition = unless_empty(policies.partition),
                      .priority = policies.priority,
                      .time_limit_s = policies.time_limit,
                      .dependency = unless_empty(to_text(policies.dependencies)),

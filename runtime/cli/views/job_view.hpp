@@ -48,6 +48,7 @@ struct JobSummary {
   std::vector<std::string> nodes;  ///< Of its present attempt, or of the last if it has ended.
   double cpus = 0;
   int64_t memory_bytes = 0;
+  std::optional<std::string> partition;
   int32_t priority = 0;
   std::optional<Duration> time_limit_s;
   std::optional<std::string> dependency;
@@ -60,8 +61,8 @@ struct JobSummary {
   UsageView usage;
   std::optional<std::map<std::string, uint64_t>> array;
   TROUPE_RECORD(JobSummary, id, name, user, state, exit_code, reason, detail, nodes, cpus,
-                memory_bytes, priority, time_limit_s, dependency, submitted_at, started_at,
-                ended_at, folder, output, error, usage, array)
+                memory_bytes, partition, priority, time_limit_s, dependency, submitted_at,
+                started_at, ended_at, folder, output, error, usage, array)
 };
 
 /// What `troupe show` adds.
@@ -71,8 +72,9 @@ struct JobDetails : JobSummary {
   uint32_t retries = 0;
   std::vector<AttemptView> attempts;
   TROUPE_RECORD(JobDetails, id, name, user, state, exit_code, reason, detail, nodes, cpus,
-                memory_bytes, priority, time_limit_s, dependency, submitted_at, started_at,
-                ended_at, folder, output, error, usage, array, script, command, retries, attempts)
+                memory_bytes, partition, priority, time_limit_s, dependency, submitted_at,
+                started_at, ended_at, folder, output, error, usage, array, script, command, retries,
+                attempts)
 };
 
 JobSummary summary_of(const api::JobView& view);

@@ -15,12 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 using namespace client;
 
-struct Calling {
-  Scratch folder;
-  Home home{folder.path()};
-  Client client{home};
-};
-
 const FakeDaemon::HangUp hang_up;
 const Refusal restarting{RefusalKind::unavailable, "the store is restarting"};
 
@@ -35,6 +29,12 @@ boost::test_tools::assertion_result is_root(boost::unit_test::test_unit_id) {
 }
 
 }  // namespace
+
+struct Calling {
+  Scratch folder;
+  Home home{folder.path()};
+  Client client{home};
+};
 
 BOOST_FIXTURE_TEST_SUITE(calls, Calling)
 
@@ -80,6 +80,12 @@ BOOST_AUTO_TEST_CASE(a_silent_daemon_leaves_the_key_to_try_again_with) {
   BOOST_CHECK_EXCEPTION(client.call(api::Submit{.key = "k1"}), Unanswered, mentions("--key k1"));
 }
 
+BOOST_AUTO_TEST_CASE(a_submit_that_may_have_been_passed_on_leaves_the_key_too) {
+  const FakeDaemon daemon{home, {restarting}};
+  client.set_patience({.retries = 0s});
+  BOOST_CHECK_EXCEPTION(client.call(api::Submit{.key = "k1"}), Refused, mentions("--key k1"));
+}
+
 BOOST_AUTO_TEST_CASE(a_restart_is_ridden_out_and_announced_once) {
   std::optional<FakeDaemon> daemon;
   const auto start = [&](int32_t pid, size_t hang_ups) {
@@ -88,7 +94,7 @@ BOOST_AUTO_TEST_CASE(a_restart_is_ridden_out_and_announced_once) {
     daemon.emplace(home, reactions);
   };
   int outages = 0;
-  client.set_patience({.on_outage = [&] { start(++outages + 1, 2); }});
+  client.set_patience({.on_outage = [&](const std::string&) { start(++outages + 1, 2); }});
   start(1, 0);
   BOOST_TEST(client.call(api::Ping{}).pid == 1);
   daemon.reset();

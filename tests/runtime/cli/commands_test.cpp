@@ -1,77 +1,10 @@
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <boost/test/unit_test.hpp>
 #include <csignal>
-#include <iostream>
-#include <nlohmann/json.hpp>
 
-#include "fake_daemon.hpp"
-#include "runtime/cli/dispatch.hpp"
+#include "commanding.hpp"
 #include "runtime/cli/views/shell.hpp"
 #include "runtime/cli/views/table.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace troupe::test {
-namespace {
-
-using namespace std::chrono_literals;
-using Json = nlohmann::json;
-
-/// Diverts a standard stream while it exists.
-class Capture {
- public:
-  explicit Capture(int stream) : stream_{stream} {
-    std::cout.flush();
-    ::dup2(file_.get(), stream_);
-  }
-  ~Capture() { ::dup2(original_.get(), stream_); }
-  std::string text() const { return read_file("/proc/self/fd/" + std::to_string(file_.get())); }
-
- private:
-  int stream_;
-  Fd original_{::dup(stream_)};
-  Fd file_{::memfd_create("captured", 0)};
-};
-
-struct Commanding {
-  Scratch folder;
-  Home home{folder.path()};
-  std::string out;
-  std::string err;
-
-  Commanding() { ::setenv("TROUPE_HOME", home.path.c_str(), 1); }
-
-  int troupe(std::vector<std::string> words) {
-    const Capture stdout_capture{STDOUT_FILENO};
-    const Capture stderr_capture{STDERR_FILENO};
-    const int code = cli::dispatch(std::move(words));
-    out = stdout_capture.text();
-    err = stderr_capture.text();
-    return code;
-  }
-};
-
-bool holds(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
-
-api::JobView ended_job(JobId id, const Outcome& outcome) {
-  const Instant start{1'700'000'000s};
-  const Attempt attempt{.number = 1,
-                        .shares = {{.node = "n1"}},
-                        .stages = {{Stage::queued, start},
-                                   {Stage::launch, start + 2s},
-                                   {Stage::running, start + 2250ms}},
-                        .steps = {{.pid = 77}},
-                        .ended_at = start + 10s,
-                        .outcome = outcome,
-                        .usage = {1500ms, 4096}};
-  return {.job = {.id = id, .state = outcome.state, .attempts = {attempt}, .outcome = outcome}};
-}
-
-const Outcome success{.state = JobState::succeeded, .exit_status = 0};
-const Outcome failure{.state = JobState::failed, .exit_status = 3, .detail = "exited with 3"};
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(commands, Commanding)
 
@@ -94,6 +27,11 @@ BOOST_AUTO_TEST_CASE(a_wrong_command_line_gets_a_remedy) {
       {{"show"}, "troupe show --help"},
       {{"cancel", "12", "twelve"}, "'twelve' is not a job id"},
       {{"jobs", "--state", "done"}, "succeeded"},
+      {{"node", "drain", "n[2-1]"}, "such as n1,n2"},
+      {{"node", "drain", "n1", "--deadline", "5"}, "--deadline: expected a duration"},
+      {{"node", "log-level", "n1", "loud"}, "debug, info"},
+      {{"node", "token", "--names", ""}, "at least one node"},
+      {{"node", "token", "--expires", "0s"}, "more than 0"},
       {{"update", "12"}, "troupe update 12 --time"},
       {{"run", "--array", "1-2", "--", "true"}, "troupe submit"}};
   for (const auto& [words, remedy] : cases) {
@@ -135,10 +73,12 @@ BOOST_AUTO_TEST_CASE(submit_prints_the_id_alone) {
 BOOST_AUTO_TEST_CASE(show_times_the_stages_and_sums_the_attempts) {
   auto view = ended_job(12, failure);
   view.job.attempts.emplace_back(view.job.attempts.front()).number = 2;
+  view.job.spec.policies.partition = "main";
   const FakeDaemon daemon{home, {view}};
   troupe({"show", "12", "--json"});
   const auto job = Json::parse(out);
   BOOST_TEST(job["id"] == "12");
+  BOOST_TEST(job["partition"] == "main");
   BOOST_TEST(job["exit_code"] == 3);
   BOOST_TEST(job["usage"] == (Json{{"cpu_seconds", 3}, {"peak_memory_bytes", 4096}}));
   BOOST_TEST(job["attempts"][0]["stages"][1]["seconds"] == 0.25);
