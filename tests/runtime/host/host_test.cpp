@@ -1,3 +1,4 @@
+#include <arpa/inet.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 
 #include "runtime/host/launcher_process.hpp"
 #include "runtime/host/machine.hpp"
+#include "runtime/posix/fd.hpp"
+#include "runtime/shepherd/system/words.hpp"
 #include "tests/support/eventually.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -103,6 +106,26 @@ BOOST_AUTO_TEST_CASE(the_machine_is_measured_as_this_process_may_use_it) {
   BOOST_REQUIRE(::sched_setaffinity(0, sizeof one, &one) == 0);
   BOOST_TEST(measure_machine().capacity.millicpus == millis_per_cpu);
   ::sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+BOOST_AUTO_TEST_CASE(the_machine_has_attributes_and_a_user) {
+  auto facts = measure_machine();
+  auto& attributes = facts.attributes;
+  BOOST_TEST(std::ranges::none_of(attributes, [](auto& entry) { return entry.second.empty(); }));
+  BOOST_TEST(attributes["os"] == "linux");
+  BOOST_TEST(!attributes["arch"].empty());
+  BOOST_TEST(attributes["kernel"] + '\n' == read_file("/proc/sys/kernel/osrelease"));
+  BOOST_TEST(attributes["hostname"] + '\n' == read_file("/proc/sys/kernel/hostname"));
+  const bool has_model = read_file("/proc/cpuinfo").find("model name") != std::string::npos;
+  BOOST_TEST(attributes.contains("cpu_model") == has_model);
+  for (const auto part : shepherd::split(attributes["address"], ',')) {
+    const std::string address{part};
+    in6_addr number{};
+    const int family = address.find(':') == std::string::npos ? AF_INET : AF_INET6;
+    BOOST_TEST(::inet_pton(family, address.c_str(), &number) == 1, address);
+    BOOST_TEST((!address.starts_with("127.") && address != "::1"));
+  }
+  BOOST_TEST((facts.runs_as.uid == ::geteuid() && !facts.runs_as.name.empty()));
 }
 
 }  // namespace

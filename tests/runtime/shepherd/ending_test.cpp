@@ -214,6 +214,9 @@ BOOST_AUTO_TEST_CASE(version_2_has_its_own_file_names) {
   BOOST_TEST(cgroup.peak_bytes() == 4096U);
   BOOST_TEST(cgroup.oom_kills() == 2U);
   BOOST_TEST(cgroup.cache_bytes() == 42U);
+  std::filesystem::remove(files / "memory.peak");
+  files.write("memory.current", "512\n");
+  BOOST_TEST(cgroup.peak_bytes() == 512U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

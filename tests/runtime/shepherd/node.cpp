@@ -51,7 +51,7 @@ Node::~Node() {
 void Node::start_launcher() {
   launcher.reset();
   launcher = std::make_unique<LauncherProcess>(
-      LauncherSettings{TROUPE_BIN_DIR "/troupe-shepherd", "/the/home", spool, "n2"},
+      LauncherSettings{TROUPE_BIN_DIR "/troupe-shepherd", "/the/home", spool, "n2", 1024, cpus},
       [this](launcher::Notice notice) { on_notice(std::move(notice)); }, [](auto) {});
 }
 

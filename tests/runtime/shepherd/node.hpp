@@ -69,6 +69,7 @@ class Node {
 
   Scratch scratch;
   std::string spool = scratch / "spool";
+  int64_t cpus = 0;  ///< What the next launcher offers.
   std::unique_ptr<LauncherProcess> launcher;
 
  private:

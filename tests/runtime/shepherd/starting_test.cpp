@@ -218,6 +218,16 @@ BOOST_AUTO_TEST_CASE(a_script_runs_from_a_home_closed_to_its_owner, *preconditio
   BOOST_TEST(output_of(spec) == "#!/bin/sh\n#!/bin/sh\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_probe_runs_as_job_0) {
+  auto probe = shell(":");
+  probe.step = {{0, 4'000'000'000}};
+  probe.spec.streams = {.folder = "/", .output = "/dev/null"};
+  probe.shares.clear();
+  BOOST_TEST(run(probe).state == JobState::succeeded);
+  start_launcher();
+  BOOST_TEST((survey().steps.at(0).step == probe.step));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
