@@ -1,4 +1,4 @@
 # CAF is slow to compile, so state machines and policy are a library that cannot include it.
-set(with_caf "/actors/core/[^/]*$|_actor\\.cpp$")
+set(with_caf "/actors/core/[^/]*$|(_actor|/controller)\\.cpp$")
 troupe_library(troupe_machines . troupe_records EXCEPT "${with_caf}")
 troupe_library(troupe_actors . troupe_machines troupe_interfaces ONLY "${with_caf}")

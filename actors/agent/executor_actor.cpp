@@ -20,14 +20,17 @@ class ExecutorActor : public Actor {
   ExecutorActor(Birth birth, std::string node, AttemptId attempt, bool may_be_in_spool)
       : Actor{std::move(birth)},
         node_{std::move(node)},
+        attempt_{attempt},
         execution_{attempt},
         may_be_in_spool_{may_be_in_spool} {}
 
-  void on(Order& order) { carry_out(execution_.on_order(order.what)); }
-  void on(StepReport& report) { carry_out(execution_.on_report(report)); }
+  void on(Order& order) { carry_out(execution_.on_order(order.what, config()->hooks)); }
+  void on(StepReport& report) { carry_out(execution_.on_report(report, config()->hooks)); }
 
  private:
   void start() override {
+    // Its predecessor's prolog would overlap the one that a repeated Prepare begins.
+    if (is_restart()) tell(at::hooks(node_), KillHook{Hook::prolog, attempt_});
     if (may_be_in_spool_ || is_restart()) carry_out(execution_.adopt());
   }
 
@@ -39,22 +42,35 @@ class ExecutorActor : public Actor {
 
   void carry_out(Execution::Effects effects) {
     for (auto& command : effects.commands) tell(at::launcher(node_), ToHost{std::move(command)});
+    if (effects.kill_prolog) tell(at::hooks(node_), KillHook{Hook::prolog, attempt_});
+    if (effects.run) run(*effects.run);
     if (effects.done) return finish();
-    const auto* report = execution_.report();
-    if (report == nullptr) return enter("adopting");
+    auto report = execution_.report();
+    if (!report) return enter(phase_ == StepPhase::absent && !effects.run ? "adopting" : "epilog");
     if (std::exchange(phase_, report->phase) != report->phase) repeats_ = 0;
     enter(name_of(phase_));
-    if (effects.report) tell(at::session(node_), *report);
+    if (effects.report) tell(at::session(node_), std::move(*report));
     arm(repeat, backoff(phase_ == StepPhase::running ? 1min : 2s, repeats_, 10min));
   }
 
+  void run(Hook hook) {
+    ask(
+        at::hooks(node_), RunHook{hook, execution_.about()},
+        [this, hook](const HookResult& result) {
+          carry_out(execution_.on_hook(hook, result, config()->hooks));
+        },
+        // The hooks' actor is restarting, and this one will be too.
+        [this] { fail("a hook's result was lost"); }, config()->timeouts.hook + patience);
+  }
+
   StatusFields status() const override {
-    const auto* report = execution_.report();
-    if (report == nullptr || !report->process) return {};
+    const auto report = execution_.report();
+    if (!report || !report->process) return {};
     return {{"pid", int64_t{report->process->pid}}};
   }
 
   std::string node_;
+  AttemptId attempt_;
   Execution execution_;
   bool may_be_in_spool_;
   StepPhase phase_ = StepPhase::absent;

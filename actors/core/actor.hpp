@@ -78,6 +78,10 @@ class Actor {
   const Vitals& vitals() const { return *vitals_; }
   Instant now() const { return context_.environment.now(); }
   SteadyTime steady_now() const { return self_.clock().now(); }
+  /// The same, as the time since some start.
+  Duration steady_clock() const {
+    return std::chrono::floor<Duration>(steady_now().time_since_epoch());
+  }
   void log(LogLevel level, std::string_view text) const;
 
   /// Drops the message if the actor is restarting: each actor catches up by itself when it starts.

@@ -2,8 +2,7 @@
 
 #include "actors/core/directory.hpp"
 #include "actors/core/environment.hpp"
-#include "protocol/records/cluster_config.hpp"
-#include "protocol/records/ids.hpp"
+#include "protocol/records/link.hpp"
 
 namespace troupe {
 
@@ -14,14 +13,21 @@ class LiveConfig {
     const std::scoped_lock lock{mutex_};
     return config_;
   }
+  Welcome welcome() const {
+    const std::scoped_lock lock{mutex_};
+    return {config_, hash_};
+  }
   void set(std::shared_ptr<const ClusterConfig> config) {
+    auto hash = hash_of(*config);
     const std::scoped_lock lock{mutex_};
     config_ = std::move(config);
+    hash_ = std::move(hash);
   }
 
  private:
   mutable std::mutex mutex_;
   std::shared_ptr<const ClusterConfig> config_ = std::make_shared<const ClusterConfig>();
+  std::string hash_ = hash_of(*config_);
 };
 
 /// What the actors of one daemon share. It outlives them all.

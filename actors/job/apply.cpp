@@ -82,6 +82,7 @@ struct Apply {
 
   void operator()(const StageEntered& entered) const {
     attempt().stages.push_back({entered.stage, at});
+    if (entered.stage == Stage::epilog) enter(JobState::stopping);
   }
 
   void operator()(const Started& started) const {
@@ -97,8 +98,9 @@ struct Apply {
   void operator()(const SingledOut&) const {}
 
   void operator()(const StopRequested& stop) const {
-    if (!job.stop && job.live_attempt() != nullptr)
+    if (!job.stop && job.live_attempt() != nullptr && !attempt().began(Stage::epilog)) {
       attempt().stages.push_back({Stage::killing, at});
+    }
     job.stop = stop.request;
     enter(JobState::stopping);
   }

@@ -27,6 +27,10 @@ Wait before_start(const Job& job, const Dependencies& outstanding) {
     wait.detail = "it may not start before " + to_text(*job.not_before);
     if (!job.attempts.empty()) {
       wait.detail += "; its last attempt ended: " + job.attempts.back().outcome->detail;
+      if (job.spec.policies.stop_after_disconnect &&
+          job.attempts.back().outcome->state == JobState::lost) {
+        wait.detail += ", and by then its node will have stopped it";
+      }
     }
     wait.deadline = wait.expected_start = job.not_before;
   } else {
@@ -34,6 +38,11 @@ Wait before_start(const Job& job, const Dependencies& outstanding) {
     wait.detail = "it is next in line for the scheduler's attention";
   }
   return wait;
+}
+
+std::string where(const Attempt& attempt) {
+  const auto others = attempt.shares.size() - 1;
+  return attempt.shares.front().node + (others == 0 ? "" : " and " + counted(others, "other node"));
 }
 
 Wait on_nodes(const Job& job, const Timeouts& timeouts, Instant now) {
@@ -44,21 +53,30 @@ Wait on_nodes(const Job& job, const Timeouts& timeouts, Instant now) {
     // An overdue order is repeated, with a new allowance.
     wait.deadline = since + *allowed * (std::max(now - since, Duration{}) / *allowed + 1);
   }
-  if (job.stop) {
+  const auto nodes = where(*job.live_attempt());
+  if (stage == Stage::epilog) {
+    wait.reason = WaitReason::epilog;
+    wait.detail = "its program has ended, and the epilog runs on " + nodes +
+                  "; one that takes over " + to_text(timeouts.hook) + " is killed";
+  } else if (job.stop) {
     wait.reason = WaitReason::killing;
     wait.detail = job.stop->detail + "; its processes on " + node +
                   " get SIGTERM, and SIGKILL after " + to_text(timeouts.kill);
     if (now < since + timeouts.kill) wait.deadline = since + timeouts.kill;
   } else if (stage == Stage::dispatch) {
     wait.reason = WaitReason::dispatch;
-    wait.detail = "node " + node + " has yet to accept it; past the deadline it is placed anew";
+    wait.detail = "it has yet to be accepted by " + nodes + "; past the deadline it is placed anew";
+  } else if (stage == Stage::prolog) {
+    wait.reason = WaitReason::prolog;
+    wait.detail = "the prolog runs on " + nodes + "; if it fails or takes over " +
+                  to_text(timeouts.hook) + ", the job is placed anew";
   } else if (stage == Stage::launch) {
     wait.reason = WaitReason::launch;
     wait.detail = "node " + node +
-                  " is entering its folder, opening its files and starting its program; past the "
-                  "deadline the node is asked again";
+                  " is entering its folder, opening its files, running any task prolog and "
+                  "starting its program; past the deadline the node is asked again";
   } else {
-    wait.detail = "it is running on " + node;
+    wait.detail = "it is running on " + nodes;
     if (const auto limit = job.spec.policies.time_limit) wait.deadline = since + *limit;
   }
   return wait;

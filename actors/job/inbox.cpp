@@ -25,7 +25,8 @@ bool merge(input::Any& waiting, input::Any& later) {
     if (!report->report.outcome) *report = std::move(newer);
   } else if (const auto* lost = std::get_if<NodeLost>(&waiting)) {
     const auto& again = std::get<NodeLost>(later);
-    return lost->node == again.node && lost->attempt == again.attempt;
+    return lost->node == again.node && lost->attempt == again.attempt &&
+           lost->is_reachable == again.is_reachable;
   } else if (const auto* deadline = std::get_if<JobDeadline>(&waiting)) {
     return *deadline == std::get<JobDeadline>(later);
   }

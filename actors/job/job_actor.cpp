@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "actors/core/spawn.hpp"
+#include "actors/job/briefing.hpp"
 #include "actors/job/dependencies.hpp"
 #include "actors/job/explain.hpp"
 #include "actors/job/inbox.hpp"
@@ -53,8 +54,7 @@ class JobActor : public Actor {
 
   void on(Explain&, const Answer<Explained>& answer) {
     if (job().version == 0) return;
-    auto wait =
-        explain(job(), dependencies::outstanding(machine_), context().config.timeouts, now());
+    auto wait = explain(job(), dependencies::outstanding(machine_), config()->timeouts, now());
     if (trouble_) wait.detail += "; its next step cannot be recorded: " + trouble_->message;
     answer({job().version, std::move(wait)});
   }
@@ -136,8 +136,8 @@ class JobActor : public Actor {
 
   std::shared_ptr<Work> begin_work(JobInbox::Letter letter) {
     busy_ = true;
-    auto work = std::make_shared<Work>(Work{
-        {machine_, now(), context().config.timeouts, context().cluster}, std::move(letter.answer)});
+    auto work = std::make_shared<Work>(
+        Work{{machine_, now(), config(), context().cluster}, std::move(letter.answer)});
     troupe::handle(work->turn, letter.input);
     if (const auto* offer = std::get_if<Offer>(&letter.input)) work->commit.term = offer->term;
     return work;
@@ -235,20 +235,13 @@ class JobActor : public Actor {
   }
 
   void send_prepare() {
-    const auto& attempt = *job().live_attempt();
-    const AttemptId id{job().id, attempt.number};
-    const auto spec =
-        std::make_shared<const LaunchSpec>(LaunchSpec{{id, 0},
-                                                      attempt.cluster,
-                                                      job().owner,
-                                                      job().spec,
-                                                      job().element,
-                                                      attempt.shares,
-                                                      payload_,
-                                                      context().config.timeouts.kill});
-    for (const auto& share : attempt.shares)
-      tell(at::node(share.node), Order{id, order::Prepare{spec}});
+    const auto spec = launch_spec(job(), payload_, *config());
+    for (const auto& share : spec->shares) {
+      tell(at::node(share.node), Order{spec->step.attempt, order::Prepare{spec}});
+    }
   }
+
+  void carry_out(effect::RunEndHook&, Work&) { tell(at::aftermath(), AttemptOver{}); }
 
   void carry_out(effect::Forward& forward, Work& work) {
     ++forwarding_;

@@ -29,7 +29,8 @@ struct JobMachine {
   /// Applied already, but not worth a write of their own.
   std::vector<JobEvent> unsaved;
 
-  std::vector<std::string> ready_nodes;
+  /// How far each of the live attempt's nodes is known to have come, in the order of its shares.
+  std::vector<StepPhase> phases;
   /// Whether the attempt's user code may have been started. After a restart, it may.
   bool go_possible = true;
   RangeSet unfinished_elements;
@@ -106,7 +107,9 @@ struct Forward {
   bool is_single = false;
 };
 
-using Any = std::variant<Send, Prepare, Arm, Watch, StartElements, Forward>;
+struct RunEndHook {};
+
+using Any = std::variant<Send, Prepare, RunEndHook, Arm, Watch, StartElements, Forward>;
 
 }  // namespace effect
 
@@ -114,7 +117,7 @@ using Any = std::variant<Send, Prepare, Arm, Watch, StartElements, Forward>;
 struct Turn {
   JobMachine machine;
   Instant now;
-  const Timeouts& timeouts;
+  std::shared_ptr<const ClusterConfig> config;
   const ClusterIdentity& cluster;
 
   bool must_save = false;

@@ -25,10 +25,10 @@ std::optional<Instant> pause_after_refusals(const Job& job, Instant now) {
 
 }  // namespace
 
-event::Any sequel(const Job& job, Instant now) {
+event::Any sequel(const Job& job, Instant now, std::optional<Instant> fenced_at) {
   const auto& policies = job.spec.policies;
   auto outcome = job.attempts.back().outcome.value();
-  if (job.stop && job.stop->then_requeue) return event::Requeued{RequeueCause::user};
+  if (job.stop && job.stop->then_requeue) return event::Requeued{RequeueCause::user, fenced_at};
   if (job.stop && job.stop->state == JobState::cancelled) {
     // Whoever was told that it is cancelled can rely on that, even if it just then ended by itself.
     return event::Ended{{job.stop->state, outcome.exit_status, outcome.signal, job.stop->detail}};
@@ -41,7 +41,9 @@ event::Any sequel(const Job& job, Instant now) {
   }
   if (outcome.state == JobState::lost) {
     if (!policies.requeue) return event::Ended{outcome};
-    if (job.requeues_used < limits::requeues) return event::Requeued{RequeueCause::node_fault};
+    if (job.requeues_used < limits::requeues) {
+      return event::Requeued{RequeueCause::node_fault, fenced_at};
+    }
     outcome.detail += ", and it has been lost " + counted(job.requeues_used, "time") + " before";
   } else if (job.retries_used < policies.retries) {
     const auto longest = std::max<Duration>(policies.retry_delay, 1h);

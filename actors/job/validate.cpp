@@ -12,6 +12,7 @@ namespace {
 /// So that an amount times the most tasks still fits in 63 bits.
 constexpr int64_t most_of_a_resource = int64_t{1} << 42;
 constexpr int64_t most_memory = int64_t{1} << 60;
+constexpr Duration shortest_lease = std::chrono::milliseconds{200};
 
 /// Keeps the first fault that it is shown.
 struct Check {
@@ -92,6 +93,8 @@ struct Check {
     duration(policies.time_limit);
     duration(policies.retry_delay);
     duration(policies.stop_after_disconnect);
+    that(policies.stop_after_disconnect.value_or(shortest_lease) >= shortest_lease,
+         "--stop-after-disconnect must be at least 200ms");
     that(policies.time_limit != Duration::zero(), "a time limit must be more than 0");
     at_most(policies.retries, limits::retries, "retries");
     if (!policies.warning) return;

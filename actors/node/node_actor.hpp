@@ -4,7 +4,7 @@
 
 namespace troupe {
 
-/// The supervisor of the node actors: one for each node that has ever joined.
-ChildSpec nodes_actor();
+/// The actor keeps `record` up to date, for its successor to begin with.
+ChildSpec node_actor(const std::shared_ptr<NodeRecord>& record);
 
 }  // namespace troupe

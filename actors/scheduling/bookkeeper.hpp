@@ -12,7 +12,10 @@ class Bookkeeper {
  public:
   std::shared_ptr<const Snapshot> snapshot() const { return snapshot_; }
 
-  void update_node(NodeStatus status) { snapshot_->ledger.update_node(std::move(status)); }
+  void update_node(NodeStatus status, uint64_t serial = 0) {
+    snapshot_->ledger.update_node(std::move(status), serial);
+  }
+  void remove_node(const std::string& name) { snapshot_->ledger.remove_node(name); }
 
   /// Whether the standing could let a job start, or change why one waits.
   bool update(const Standing& standing);

@@ -2,6 +2,14 @@
 
 namespace troupe {
 
+Resources LedgerNode::capacity() const {
+  auto capacity = status.record.facts.capacity;
+  if (status.record.has_joined) return capacity;
+  if (capacity.millicpus == 0) capacity.millicpus = int64_t{1} << 32;
+  if (capacity.memory_bytes == 0) capacity.memory_bytes = int64_t{1} << 48;
+  return capacity;
+}
+
 Resources LedgerNode::free() const {
   auto left = capacity();
   left -= status.booked;
@@ -13,10 +21,17 @@ uint32_t Ledger::elements_booked(JobId array) const {
   return found == elements_booked_.end() ? 0 : found->second;
 }
 
-void Ledger::update_node(NodeStatus status) {
+void Ledger::update_node(NodeStatus status, uint64_t serial) {
   auto& node = nodes_[status.record.facts.name];
   status.booked = std::move(node.status.booked);
   node.status = std::move(status);
+  node.serial = serial;
+  ++generation_;
+}
+
+void Ledger::remove_node(const std::string& name) {
+  const auto node = nodes_.find(name);
+  if (node != nodes_.end() && node->second.jobs.empty()) nodes_.erase(node);
 }
 
 void Ledger::book(JobId job, Booking booking) {
@@ -26,6 +41,8 @@ void Ledger::book(JobId job, Booking booking) {
     node.status.record.facts.name = share.node;
     node.status.booked += share.resources;
     node.jobs.insert(job);
+    ++node.uses;
+    generation_ += node.is_watched() && node.jobs.size() == 1 ? 1 : 0;
     node.gpus_in_use.insert(share.gpu_indices.begin(), share.gpu_indices.end());
   }
   if (booking.array != 0) ++elements_booked_[booking.array];
@@ -40,6 +57,7 @@ void Ledger::release(JobId job) {
     auto& node = nodes_.at(share.node);
     node.status.booked -= share.resources;
     node.jobs.erase(job);
+    generation_ += node.is_watched() && node.jobs.empty() ? 1 : 0;
     for (const auto index : share.gpu_indices) node.gpus_in_use.erase(index);
   }
   if (booking.array != 0 && --elements_booked_[booking.array] == 0) {
@@ -49,8 +67,10 @@ void Ledger::release(JobId job) {
 
 bool Ledger::confirm(std::vector<Share>& shares) const {
   for (auto& share : shares) {
-    const auto& node = nodes_.at(share.node);
-    if (!node.status.schedulable || !node.free().covers(share.resources)) return false;
+    const auto found = nodes_.find(share.node);
+    if (found == nodes_.end()) return false;
+    const auto& node = found->second;
+    if (!node.status.is_ready() || !node.free().covers(share.resources)) return false;
     share.incarnation = node.status.incarnation;
     for (uint32_t index = 0; std::ssize(share.gpu_indices) < share.resources.count_of(gpu);
          ++index) {

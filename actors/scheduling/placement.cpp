@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/records/text.hpp"
+
 namespace troupe {
 namespace {
 
@@ -18,17 +20,15 @@ int64_t pieces_in(const Resources& free, const Resources& each, int64_t wanted) 
 }
 
 bool can_open(const Demand& demand, const Room& room) {
-  const auto& whole = room.node->capacity();
-  if (demand.exclusive && room.free.millicpus < whole.millicpus) return false;
-  if (demand.all_memory && room.free.memory_bytes < whole.memory_bytes) return false;
+  const auto& node = *room.node;
+  if (demand.exclusive && room.free.millicpus < node.capacity().millicpus) return false;
+  if (demand.all_memory && room.free.memory_bytes < node.capacity().memory_bytes) return false;
   return room.free.covers(demand.per_node);
 }
 
 /// Puts up to `wanted` pieces into a room, and says how many.
 int64_t fill(const Demand& demand, const Chunk& chunk, int64_t wanted, const Room& room, Fit& fit) {
-  const auto allows = [&](const auto& rule) {
-    return satisfies(room.node->status.record.facts, rule);
-  };
+  const auto allows = [&](const auto& rule) { return satisfies(room.node->status, rule); };
   if (room.free.millicpus < chunk.each.millicpus || !can_open(demand, room)) return 0;
   if (!std::ranges::all_of(chunk.constraints, allows)) return 0;
   if (demand.arrangement == Arrangement::scatter) wanted = fit.tasks == 0 ? 1 : 0;
@@ -69,12 +69,20 @@ std::vector<Fit> place_within(const Demand& demand, std::span<const Room> rooms,
 
 }  // namespace
 
-bool satisfies(const NodeFacts& node, const Constraint& constraint) {
+bool satisfies(const NodeStatus& node, const Constraint& constraint) {
+  const auto& facts = node.record.facts;
+  const auto& attribute = constraint.attribute;
   const auto has = [&](const std::string& value) {
-    if (constraint.attribute == "name") return node.name == value;
-    if (constraint.attribute == "feature") return std::ranges::count(node.features, value) > 0;
-    const auto found = node.attributes.find(constraint.attribute);
-    return found != node.attributes.end() && found->second == value;
+    if (attribute == "uid")
+      return facts.runs_as.uid == 0 || std::to_string(facts.runs_as.uid) == value;
+    if (attribute == "name") return facts.name == value;
+    if (attribute == "feature") return std::ranges::count(facts.features, value) > 0;
+    if (attribute == "partition") {
+      return node.in_any_partition || std::ranges::count(node.partitions, value) > 0;
+    }
+    const auto found = facts.attributes.find(attribute);
+    return found != facts.attributes.end() &&
+           (found->second == value || std::ranges::count(comma_list(found->second), value) > 0);
   };
   return std::ranges::any_of(constraint.values, has) != constraint.negated;
 }
@@ -92,6 +100,10 @@ std::vector<Room> idle_rooms(const Ledger& ledger, Among among) {
   for (const auto& [name, node] : ledger.nodes()) {
     if (among == Among::known || node.status.schedulable) rooms.push_back({&node, node.capacity()});
   }
+  std::ranges::stable_sort(rooms, {}, [](const Room& room) {
+    const auto& status = room.node->status;
+    return std::tuple{status.record.power, status.failed_boots, status.weight};
+  });
   return rooms;
 }
 

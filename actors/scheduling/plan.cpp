@@ -10,6 +10,8 @@ namespace {
 
 /// Bounds a pass, and with it how long changes wait for the snapshot.
 constexpr size_t most_proposals = 1024;
+/// Likewise. A longer queue boots the rest of its nodes once the first have come up.
+constexpr size_t most_awaiting_boot = 32 * most_proposals;
 constexpr Instant never = Instant::max();
 
 /// A shape's next unit.
@@ -18,6 +20,8 @@ struct Cursor {
   std::map<Rank, Waiter>::const_iterator waiter;
   size_t run = 0;
   JobId unit = waiter->second.ready.runs.front().begin;
+  /// Rooms only shrink in a pass, so those that one unit passed over are no use to the next.
+  size_t first_room = 0;
 
   bool operator<(const Cursor& other) const { return other.waiter->first < waiter->first; }
 
@@ -26,7 +30,7 @@ struct Cursor {
     if (++unit < runs[run].end) return true;
     if (++run < runs.size()) return unit = runs[run].begin, true;
     if (++waiter == shape->waiting.end()) return false;
-    *this = {shape, waiter};
+    *this = {.shape = shape, .waiter = waiter, .first_room = first_room};
     return true;
   }
 };
@@ -42,17 +46,27 @@ struct Release {
   }
 };
 
+Demand avoiding(const std::vector<std::string>& nodes, Demand demand) {
+  for (auto& chunk : demand.chunks) chunk.constraints.push_back({"name", nodes, true});
+  return demand;
+}
+
 class Pass {
  public:
   Pass(const Snapshot& snapshot, Instant now)
-      : snapshot_{snapshot}, now_{now}, idle_{idle_rooms(snapshot.ledger, Among::schedulable)} {
+      : snapshot_{snapshot},
+        now_{now},
+        idle_{idle_rooms(snapshot.ledger, Among::schedulable)},
+        ready_rooms_{static_cast<size_t>(std::ranges::count_if(
+            idle_, [](const Room& room) { return room.node->status.is_ready(); }))} {
     for (const auto& room : idle_) free_.push_back({room.node, room.node->free()});
   }
 
   Plan run() && {
     std::priority_queue<Cursor> heads;
-    for (const auto& [key, shape] : snapshot_.queue.shapes())
+    for (const auto& [key, shape] : snapshot_.queue.shapes()) {
       heads.push({&shape, shape.waiting.begin()});
+    }
     while (!heads.empty() && plan_.proposals.size() < most_proposals) {
       auto head = heads.top();
       heads.pop();
@@ -67,11 +81,17 @@ class Pass {
   }
 
  private:
+  /// What this pass has given to a unit.
+  struct Taken {
+    Instant until;
+    Placement placement;
+  };
+
   Instant end_of(std::optional<Instant> start, std::optional<Duration> limit) const {
     return limit ? std::max(start.value_or(now_) + *limit, now_) : never;
   }
 
-  std::optional<WaitReason> try_to_start(const Cursor& head) {
+  std::optional<WaitReason> try_to_start(Cursor& head) {
     const auto& [rank, waiter] = *head.waiter;
     const auto& demand = head.shape->demand;
     if (const auto most = snapshot_.queue.throttle(waiter.array)) {
@@ -81,9 +101,8 @@ class Pass {
     const auto end = end_of(now_, head.shape->time_limit);
     const auto& reserved = plan_.reservation;
     const bool could_delay = reserved && (!reserved->at || end > *reserved->at);
-    const auto fits = place(demand, could_delay ? spare_ : free_);
-    if (!fits.empty()) {
-      propose(head, fits, end, could_delay);
+    if (const auto fits = best_fits(head, could_delay ? spare_ : free_); !fits.empty()) {
+      take(head, fits, end, could_delay);
       return std::nullopt;
     }
     if (could_delay && !place(demand, free_).empty()) return WaitReason::priority;
@@ -92,7 +111,23 @@ class Pass {
     return WaitReason::resources;
   }
 
-  void propose(const Cursor& head, const std::vector<Fit>& fits, Instant end, bool outlasts_wait) {
+  /// The rooms come best first, so nodes that are off are used only for what the others lack.
+  std::vector<Fit> best_fits(Cursor& head, std::span<const Room> rooms) const {
+    const auto& shape = *head.shape;
+    if (taken_.size() >= most_awaiting_boot) rooms = rooms.first(ready_rooms_);
+    if (!shape.shunned.empty()) {
+      auto fits = place(avoiding(shape.shunned, shape.demand), rooms);
+      return fits.empty() ? place(shape.demand, rooms) : fits;
+    }
+    const auto skipped = std::min(head.first_room, rooms.size());
+    auto fits = place(shape.demand, rooms.subspan(skipped));
+    for (auto& fit : fits) fit.room += skipped;
+    if (!fits.empty()) head.first_room = std::ranges::min(fits, {}, &Fit::room).room;
+    return fits;
+  }
+
+  void take(const Cursor& head, const std::vector<Fit>& fits, Instant end, bool outlasts_wait) {
+    const auto& [rank, waiter] = *head.waiter;
     Placement placement{head.unit};
     for (const auto& [room, resources, tasks] : fits) {
       free_[room].free -= resources;
@@ -101,10 +136,14 @@ class Pass {
       if (outlasts_wait) left_over_[room].free -= resources;
       if (plan_.reservation) update_spare(room);
     }
-    ++started_[head.waiter->second.array];
-    ends_.push_back(end);
-    plan_.proposals.push_back(
-        {head.waiter->first.job, head.waiter->second.ticket, std::move(placement)});
+    ++started_[waiter.array];
+    if (const auto last = std::ranges::max(fits, {}, &Fit::room).room; last < ready_rooms_) {
+      plan_.proposals.push_back({rank.job, waiter.ticket, placement});
+    } else {
+      plan_.awaiting_boot.try_emplace(rank.job, free_[last].node->name());
+      for (const auto& share : placement.shares) plan_.wanted.insert(share.node);
+    }
+    taken_.push_back({end, std::move(placement)});
   }
 
   /// Lets running jobs end, soonest first, until the demand fits.
@@ -114,15 +153,19 @@ class Pass {
       const auto& holding = booking.holding;
       all.push_back({end_of(holding.started_at, holding.time_limit), job, &holding.shares});
     }
-    for (size_t i = 0; i < ends_.size(); ++i) {
-      all.push_back(
-          {ends_[i], plan_.proposals[i].placement.job, &plan_.proposals[i].placement.shares});
+    for (const auto& [until, placement] : taken_) {
+      all.push_back({until, placement.job, &placement.shares});
     }
     std::priority_queue<Release> releases{{}, std::move(all)};
     left_over_ = free_;
+    std::unordered_map<std::string_view, Room*> rooms;
+    for (auto& room : left_over_) rooms.emplace(room.node->name(), &room);
     std::vector<Fit> fits;
     for (; fits.empty() && !releases.empty(); releases.pop()) {
-      give_back(*releases.top().shares);
+      for (const auto& share : *releases.top().shares) {
+        const auto room = rooms.find(share.node);
+        if (room != rooms.end()) room->second->free += share.resources;
+      }
       fits = place(demand, left_over_);
       reservation.at = releases.top().at == never ? std::nullopt : std::optional{releases.top().at};
     }
@@ -130,15 +173,6 @@ class Pass {
     plan_.reservation = reservation;
     spare_ = free_;
     for (size_t room = 0; room < spare_.size(); ++room) update_spare(room);
-  }
-
-  void give_back(const std::vector<Share>& shares) {
-    for (const auto& share : shares) {
-      const auto room = std::ranges::lower_bound(
-          left_over_, share.node, {}, [](auto& each) -> auto& { return each.node->name(); });
-      if (room != left_over_.end() && room->node->name() == share.node)
-        room->free += share.resources;
-    }
   }
 
   void update_spare(size_t room) {
@@ -152,11 +186,12 @@ class Pass {
   const Snapshot& snapshot_;
   const Instant now_;
   const std::vector<Room> idle_;
+  const size_t ready_rooms_;  ///< The first so many are of nodes that are on.
   std::vector<Room> free_;
   std::vector<Room> left_over_;                  ///< Once the reserved job has started.
   std::vector<Room> spare_;                      ///< Free both now and then.
   std::unordered_map<JobId, uint32_t> started_;  ///< By array.
-  std::vector<Instant> ends_;                    ///< Of the proposals.
+  std::vector<Taken> taken_;
   Plan plan_;
 };
 

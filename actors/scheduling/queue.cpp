@@ -24,9 +24,9 @@ void Queue::update(const Standing& standing, const RangeSet& except) {
   // A throttle can hold back one job and not its look-alikes, so it is part of the shape.
   const auto& claim = *standing.claim;
   const JobId array = standing.ref.index || standing.max_running ? standing.ref.id : 0;
-  const auto [shape, is_new] =
-      shapes_.try_emplace(encode(claim.demand) + encode(claim.time_limit) + encode(array));
-  if (is_new) shape->second = {++last_shape_id_, claim.demand, claim.time_limit, {}};
+  const auto [shape, is_new] = shapes_.try_emplace(encode(claim.demand) + encode(claim.time_limit) +
+                                                   encode(array) + encode(claim.shunned));
+  if (is_new) shape->second = {++last_shape_id_, claim.demand, claim.time_limit, claim.shunned, {}};
   const Rank rank{claim.priority, job};
   const auto* old = find(job);
   if (old != nullptr && (old->shape != shape || old->waiter->first != rank)) {

@@ -32,6 +32,7 @@ struct Shape {
   ShapeId id = 0;
   Demand demand;
   std::optional<Duration> time_limit;
+  std::vector<std::string> shunned;
   std::map<Rank, Waiter> waiting;
 };
 

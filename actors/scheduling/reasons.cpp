@@ -18,6 +18,15 @@ std::string closed_nodes(const Ledger& ledger) {
   return count > shown ? text + "; and " + std::to_string(count - shown) + " more" : text;
 }
 
+std::optional<Wait> waiting_for_boot(const std::string& name, const Ledger& ledger) {
+  const auto node = ledger.nodes().find(name);
+  if (node == ledger.nodes().end()) return std::nullopt;
+  return Wait{.reason = WaitReason::node_booting,
+              .detail = "it waits for node " + name + " to boot (" + node->second.status.detail +
+                        "); if that fails, it is placed anew",
+              .deadline = node->second.status.deadline};
+}
+
 }  // namespace
 
 std::string Reasons::words_for(const Shape& shape, const Waiter& waiter, WaitReason reason) const {
@@ -35,14 +44,19 @@ std::string Reasons::words_for(const Shape& shape, const Waiter& waiter, WaitRea
     return shortfall(shape.demand, rooms, Measure::capacity) + closed_nodes(ledger);
   }
   for (auto& room : rooms) room.free = room.node->free();
-  if (!place(shape.demand, rooms).empty())
-    return "the CPUs and memory that it needs have just come free";
+  if (!place(shape.demand, rooms).empty()) {
+    return plan_.wanted.empty() ? "the CPUs and memory that it needs have just come free"
+                                : "the nodes that are booting will go to jobs ahead of it";
+  }
   return shortfall(shape.demand, rooms, Measure::free);
 }
 
 std::optional<Wait> Reasons::of(JobId job) {
   const auto* place = snapshot_.queue.find(job);
   if (place == nullptr) return std::nullopt;
+  if (const auto boot = plan_.awaiting_boot.find(job); boot != plan_.awaiting_boot.end()) {
+    return waiting_for_boot(boot->second, snapshot_.ledger);
+  }
   const auto& shape = place->shape->second;
   const auto judged = plan_.verdicts.find(shape.id);
   if (judged == plan_.verdicts.end()) return std::nullopt;
@@ -69,7 +83,8 @@ std::optional<Refusal> refuse_the_impossible(const Demand& demand, const Ledger&
     return refusal("the cluster has no licence '" + demand.licenses.begin()->first + "'");
   }
   const auto rooms = idle_rooms(ledger, Among::known);
-  if (rooms.empty() || !place(demand, rooms).empty()) return std::nullopt;
+  const auto has_cpus = [](const Room& room) { return room.free.millicpus > 0; };
+  if (std::ranges::none_of(rooms, has_cpus) || !place(demand, rooms).empty()) return std::nullopt;
   return refusal(shortfall(demand, rooms, Measure::capacity));
 }
 

@@ -21,7 +21,7 @@ class Reasons {
   std::unordered_map<ShapeId, std::string> words_;
 };
 
-/// Refuses a demand that no known nodes could ever meet. While none is known, anything may wait.
+/// Refuses a demand that no known nodes could ever meet. While none has CPUs, any may wait.
 std::optional<Refusal> refuse_the_impossible(const Demand& demand, const Ledger& ledger);
 
 }  // namespace troupe

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "actors/core/spawn.hpp"
+#include "actors/node/declared.hpp"
 #include "actors/scheduling/bookkeeper.hpp"
+#include "actors/scheduling/occupancy.hpp"
 #include "actors/scheduling/reasons.hpp"
 #include "protocol/interfaces/catalogue.hpp"
 
@@ -45,19 +47,18 @@ class SchedulerActor : public Supervisor {
   explicit SchedulerActor(Birth birth) : Supervisor{std::move(birth), {}} {}
 
   void on(Standing& standing) { receive(std::move(standing)); }
-  void on(NodeUpdate& update) { receive(std::move(update)); }
+  void on(NodeUpdate& update) {
+    nodes_are_held_back_ = is_lent_;
+    receive(std::move(update));
+  }
+  void on(Reconfigured&) { arm(occupancy_deadline, {}, Outlives::state); }
 
   void on(Admit& admit, const Answer<Admit::Answer>& answer) {
     if (!term_) return answer(restarting());
-    if (auto refusal = refuse_the_impossible(admit.demand, books_.snapshot()->ledger)) {
-      return answer(std::move(*refusal));
-    }
-    Admission admission;
-    if (!admit.partition.empty()) {
-      admission.warnings.push_back("this cluster has no partitions, so '" + admit.partition +
-                                   "' does not limit where the job runs");
-    }
-    answer(std::move(admission));
+    once_nodes_are_current([this, answer, demand = std::move(admit.demand)] {
+      const auto refusal = refuse_the_impossible(demand, books_.snapshot()->ledger);
+      refusal ? answer(*refusal) : answer(api::Done{});
+    });
   }
 
   void on(ExplainQueued& question, const Answer<Explanations>& answer) {
@@ -69,14 +70,23 @@ class SchedulerActor : public Supervisor {
 
   void on(DescribeNodes&, const Answer<DescribeNodes::Answer>& answer) {
     if (!term_) return answer(restarting());
-    api::NodeList list;
-    for (const auto& [name, node] : books_.snapshot()->ledger.nodes())
-      list.nodes.push_back(node.status);
-    answer(std::move(list));
+    once_nodes_are_current([this, answer] {
+      api::NodeList list;
+      for (const auto& [name, node] : books_.snapshot()->ledger.nodes()) {
+        list.nodes.push_back(node.status);
+      }
+      answer(std::move(list));
+    });
   }
 
  private:
   using Update = std::variant<Standing, NodeUpdate>;
+  static constexpr std::string_view occupancy_deadline = "tell nodes";
+
+  /// Whoever has just been told that a node has joined or drains must not hear otherwise here.
+  void once_nodes_are_current(std::function<void()> answer) {
+    nodes_are_held_back_ ? awaiting_nodes_.push_back(std::move(answer)) : answer();
+  }
 
   void start() override {
     enter("loading");
@@ -88,9 +98,12 @@ class SchedulerActor : public Supervisor {
 
   void load_nodes(Term term) {
     insist(at::store(), LoadNodes{}, [this, term](LoadedNodes& loaded) {
-      for (auto& record : loaded.nodes) {
-        books_.update_node(
-            {.record = std::move(record), .detail = "not heard from yet", .since = now()});
+      const auto settings = config();
+      for (const auto& record : known_nodes(std::move(loaded.nodes), *settings)) {
+        auto status = amended(record, *settings);
+        status.detail = "not heard from yet";
+        status.since = now();
+        books_.update_node(std::move(status));
       }
       load_jobs(term, 0);
     });
@@ -121,8 +134,9 @@ class SchedulerActor : public Supervisor {
 
   void apply(NodeUpdate& update) {
     const auto name = update.status.record.facts.name;
-    books_.update_node(std::move(update.status));
     is_stale_ = true;
+    if (update.removed) return books_.remove_node(name);
+    books_.update_node(std::move(update.status), update.serial);
     if (!update.resync) return;
     for (const auto job : books_.snapshot()->ledger.nodes().at(name).jobs)
       tell(at::job(job), Resync{});
@@ -134,11 +148,33 @@ class SchedulerActor : public Supervisor {
     for (auto& update : std::exchange(held_back_, {})) {
       std::visit([this](auto& held) { apply(held); }, update);
     }
+    nodes_are_held_back_ = false;
+    for (const auto& answer : std::exchange(awaiting_nodes_, {})) answer();
+  }
+
+  /// Many changes in a row share one look at all the nodes.
+  void expect_occupancy_changes() {
+    const auto& [ledger, queue] = *books_.snapshot();
+    if (queue.size() == 0 && !plan_->wanted.empty()) plan_ = std::make_shared<const Plan>();
+    if (occupancies_.is_current(ledger, plan_->wanted) || std::exchange(will_tell_nodes_, true))
+      return;
+    arm(occupancy_deadline, std::chrono::milliseconds{2}, Outlives::state);
+  }
+
+  void on_deadline(std::string_view name) override {
+    if (name != occupancy_deadline) return Supervisor::on_deadline(name);
+    will_tell_nodes_ = false;
+    if (!term_) return;
+    for (const auto& [node, occupancy] :
+         occupancies_.changes(books_.snapshot()->ledger, plan_->wanted, *config())) {
+      tell(at::node(node), occupancy);
+    }
   }
 
   void evaluate_if_stale() {
-    if (is_lent_ || !std::exchange(is_stale_, false) || books_.snapshot()->queue.size() == 0)
-      return;
+    if (is_lent_) return;
+    expect_occupancy_changes();
+    if (!std::exchange(is_stale_, false) || books_.snapshot()->queue.size() == 0) return;
     is_lent_ = true;
     lent_at_ = steady_now();
     enter("evaluating");
@@ -202,6 +238,10 @@ class SchedulerActor : public Supervisor {
   SteadyTime lent_at_;
   bool is_stale_ = false;
   std::vector<Update> held_back_;
+  bool nodes_are_held_back_ = false;
+  std::vector<std::function<void()>> awaiting_nodes_;
+  Occupancies occupancies_;
+  bool will_tell_nodes_ = false;
   std::vector<std::pair<ExplainQueued, Answer<Explanations>>> questions_;
 };
 

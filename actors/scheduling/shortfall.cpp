@@ -28,8 +28,12 @@ std::vector<Dimension> dimensions_of(const Resources& need) {
 
 std::string to_text(const Constraint& constraint) {
   const auto values = join(constraint.values, " or ");
-  if (constraint.attribute == "name")
+  if (constraint.attribute == "name") {
     return (constraint.negated ? "other than " : "named ") + values;
+  }
+  if (constraint.attribute == "partition" && !constraint.negated)
+    return "in the partition " + values;
+  if (constraint.attribute == "uid") return "whose daemon runs as root or as uid " + values;
   return (constraint.negated ? "without the " : "with the ") + constraint.attribute + ' ' + values;
 }
 
@@ -42,9 +46,10 @@ struct Diagnosis {
   /// out.
   std::optional<std::string> sift(const Chunk& chunk, std::vector<Room>& left) const {
     for (const auto& constraint : chunk.constraints) {
-      std::erase_if(
-          left, [&](auto& room) { return !satisfies(room.node->status.record.facts, constraint); });
-      if (left.empty()) return "it needs a node " + to_text(constraint) + ", and there is none";
+      const std::string none_left =
+          left.size() == rooms.size() ? "there is none" : "no otherwise suitable node is one";
+      std::erase_if(left, [&](auto& room) { return !satisfies(room.node->status, constraint); });
+      if (left.empty()) return "it needs a node " + to_text(constraint) + ", and " + none_left;
     }
     auto need = demand.arrangement == Arrangement::pack ? chunk.each * chunk.count : chunk.each;
     need += demand.per_node;

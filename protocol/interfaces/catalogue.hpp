@@ -36,6 +36,7 @@ using ReaderHandle = Interface<
 using SchedulerHandle = Interface<
     Takes<Standing>,          // a job's record has changed
     Takes<NodeUpdate>,        // a node's status has changed
+    Takes<Reconfigured>,
     Answers<Admit>,           // could any known nodes ever meet this demand?
     Answers<ExplainQueued>,   // the last decision on these jobs
     Answers<DescribeNodes>>;
@@ -77,12 +78,31 @@ using NodeHandle = Interface<
     Takes<SessionClosed>,
     Takes<Order>,             // from a job, to pass on
     Takes<RollCall>,          // tell a new scheduler your status
-    Answers<FetchOutput>>;
+    Takes<Occupancy>,         // from the scheduler
+    Takes<PowerProgress>,
+    Takes<Reconfigured>,
+    Answers<CommandNode>,     // an administrator's command, answered once it is on disk
+    Answers<FetchOutput>,     // these two are passed on to its daemon
+    Answers<RemoteCall>>;
 
 /// Supervises the node actors.
 using NodesHandle = Interface<
     Takes<Join>,
-    Takes<RollCall>>;
+    Takes<RollCall>,
+    Takes<Reconfigured>>;
+
+/// Gathers the nodes' wishes into batches, within each pool's rates.
+using PowerHandle = Interface<
+    Takes<PowerWish>>;
+
+/// The one writer of the configuration in force.
+using ConfigurationHandle = Interface<
+    Answers<Configure>>;      // answered once it is on disk and in force
+
+/// Runs the `job_ended` hook for each attempt, from a durable cursor in the events.
+using AftermathHandle = Interface<
+    Takes<AttemptOver>,       // there is more to read
+    Takes<Reconfigured>>;
 
 /// What a node actor needs of `Join::session`: a session in its own process, or a link to one.
 /// The session is over when that actor ends, or sends SessionClosed.
@@ -178,6 +198,9 @@ inline Address<JobHandle> job(JobId id) { return {"/controller/jobs/" + std::to_
 inline Address<NodesHandle> nodes() { return {"/controller/nodes"}; }
 inline Address<NodeHandle> node(const std::string& name) { return {"/controller/nodes/" + name}; }
 
+inline Address<PowerHandle> power() { return {"/controller/power"}; }
+inline Address<ConfigurationHandle> configuration() { return {"/controller/configuration"}; }
+inline Address<AftermathHandle> aftermath() { return {"/controller/aftermath"}; }
 inline Address<AuthorityHandle> authority() { return {"/controller/authority"}; }
 inline Address<DeskHandle> controller_desk() { return {"/controller/gateway"}; }
 inline Address<HooksHandle> controller_hooks() { return {"/controller/programs"}; }

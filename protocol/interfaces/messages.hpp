@@ -166,18 +166,14 @@ struct Resolve {
 struct NodeUpdate {
   NodeStatus status;
   bool resync = false;  ///< The jobs on it should repeat their orders.
+  uint64_t serial = 0;  ///< Changes when it opens or closes for work; see Occupancy.
+  bool removed = false;
   TROUPE_MESSAGE(NodeUpdate)
 };
 
-struct Admission {
-  std::vector<std::string> warnings;
-  TROUPE_MESSAGE(Admission)
-};
-
 struct Admit {
-  using Answer = Result<Admission>;
+  using Answer = Result<api::Done>;
   Demand demand;
-  std::string partition;
   TROUPE_MESSAGE(Admit)
 };
 
@@ -286,6 +282,13 @@ struct RollCall {
   TROUPE_MESSAGE(RollCall)
 };
 
+struct CommandNode {
+  using Answer = Result<api::Done>;
+  std::string by;
+  node_command::Any command;
+  TROUPE_MESSAGE(CommandNode)
+};
+
 struct FetchOutput {
   using Answer = Result<OutputChunk>;
   OutputQuery query;
@@ -308,6 +311,24 @@ struct RemoteCall {
   User user;
   api::Request request;
   TROUPE_MESSAGE(RemoteCall)
+};
+
+// ---- To and from the configuration's keeper
+
+struct Configure {
+  using Answer = Result<api::Done>;
+  std::shared_ptr<const ClusterConfig> config;
+  TROUPE_MESSAGE(Configure)
+};
+
+struct Reconfigured {
+  TROUPE_MESSAGE(Reconfigured)
+};
+
+// ---- To the follower of attempts' ends
+
+struct AttemptOver {
+  TROUPE_MESSAGE(AttemptOver)
 };
 
 // ---- To the authority

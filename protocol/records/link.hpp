@@ -5,6 +5,7 @@
 #include "protocol/records/cluster_config.hpp"
 #include "protocol/records/launch.hpp"
 #include "protocol/records/node.hpp"
+#include "protocol/records/site_programs.hpp"
 
 namespace troupe::order {
 
@@ -24,12 +25,27 @@ struct Inquire {
   TROUPE_RECORD(Inquire)
 };
 
-/// The attempt's end is recorded: kill what is left of it and drop it.
-struct Forget {
-  TROUPE_RECORD(Forget)
+/// The attempt is current, and this is what its epilog must know. A restart makes a node forget.
+struct Brief {
+  HookedAttempt about;
+  std::optional<Duration> stop_after_disconnect;
+  TROUPE_RECORD(Brief, about, stop_after_disconnect)
 };
 
-using Any = std::variant<Prepare, Go, Inquire, StopRequest, command::Signal, NewLimit, Forget>;
+/// The program has ended on the attempt's first node: run the epilog here too, and report.
+struct Finish {
+  Outcome outcome;
+  TROUPE_RECORD(Finish, outcome)
+};
+
+/// The attempt's end is recorded: kill what is left of it and drop it.
+struct Forget {
+  std::optional<Outcome> outcome;  ///< For an epilog that is still owed.
+  TROUPE_RECORD(Forget, outcome)
+};
+
+using Any = std::variant<Prepare, Go, Inquire, StopRequest, command::Signal, NewLimit, Brief,
+                         Finish, Forget>;
 
 }  // namespace troupe::order
 
@@ -52,7 +68,8 @@ struct Hello {
 
 struct Welcome {
   std::shared_ptr<const ClusterConfig> config;
-  TROUPE_RECORD(Welcome, config)
+  std::string config_hash;  ///< To be echoed: another version would hash other fields.
+  TROUPE_RECORD(Welcome, config, config_hash)
 };
 
 struct Heartbeat {
@@ -90,12 +107,13 @@ struct NodeReport {
   TROUPE_RECORD(NodeReport, node, incarnation, report)
 };
 
-/// The answer to any order for a node that has been silent for too long.
+/// The answer to any order for a node that has been silent for too long, or must be vacated.
 struct NodeLost {
   std::string node;
   AttemptId attempt;
   std::string detail;
-  TROUPE_RECORD(NodeLost, node, attempt, detail)
+  bool is_reachable = false;  ///< It can still stop the attempt, and report.
+  TROUPE_RECORD(NodeLost, node, attempt, detail, is_reachable)
 };
 
 /// Orders to one of the job's nodes may have been lost, or the node has been.

@@ -54,11 +54,15 @@ struct NodeStatus {
   std::string incarnation;
   std::string config_hash;
   std::vector<std::string> partitions;
-  std::string pool;  ///< Its PowerPool, or empty.
+  bool in_any_partition = true;  ///< The cluster has none.
+  std::string pool;              ///< Its PowerPool, or empty.
   int32_t weight = 0;
-  Resources booked;  ///< Filled in by the scheduler.
-  TROUPE_RECORD(NodeStatus, record, liveness, in_session, schedulable, detail, since, incarnation, config_hash,
-                partitions, pool, weight, booked)
+  uint32_t failed_boots = 0;        ///< In a row.
+  std::optional<Instant> deadline;  ///< Of the next step that `detail` names.
+  Resources booked;                 ///< Filled in by the scheduler.
+  TROUPE_RECORD(NodeStatus, record, liveness, in_session, schedulable, detail, since, incarnation,
+                config_hash, partitions, in_any_partition, pool, weight, failed_boots, deadline,
+                booked)
 
   bool is_ready() const { return schedulable && record.power == Power::on; }
 };

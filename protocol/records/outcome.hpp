@@ -21,7 +21,8 @@ struct Outcome {
   std::optional<int> signal;       ///< What killed it, if anything did.
   std::string detail;
   bool node_at_fault = false;  ///< The job is not to blame and may do better elsewhere.
-  TROUPE_RECORD(Outcome, state, exit_status, signal, detail, node_at_fault)
+  std::string blamed_node;     ///< Then, which one.
+  TROUPE_RECORD(Outcome, state, exit_status, signal, detail, node_at_fault, blamed_node)
 };
 
 /// The one exit code that every front end reports. It is 0 only for `succeeded`.

@@ -28,4 +28,20 @@ struct HookResult {
 
 TROUPE_ENUM(PowerAction, resume, suspend, resume_failed)
 
+/// The program that a node waits to have run for it. Each replaces the last, and may be repeated.
+struct PowerWish {
+  std::string node;
+  std::string pool;
+  uint64_t serial = 0;
+  std::optional<PowerAction> action;
+  TROUPE_RECORD(PowerWish, node, pool, serial, action)
+};
+
+/// The program for a wish has begun, or with a `result` ended.
+struct PowerProgress {
+  uint64_t serial = 0;
+  std::optional<HookResult> result;
+  TROUPE_RECORD(PowerProgress, serial, result)
+};
+
 }  // namespace troupe

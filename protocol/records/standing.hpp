@@ -11,8 +11,9 @@ struct Claim {
   Demand demand;
   int32_t priority = 0;
   std::optional<Duration> time_limit;
-  RangeSet ready;  ///< The job's own id, or those of the elements that may start.
-  TROUPE_RECORD(Claim, demand, priority, time_limit, ready)
+  RangeSet ready;                    ///< The job's own id, or those of the elements that may start.
+  std::vector<std::string> shunned;  ///< Nodes that have just failed it, and are its last choice.
+  TROUPE_RECORD(Claim, demand, priority, time_limit, ready, shunned)
 };
 
 /// What a job's live attempt holds.
@@ -41,6 +42,19 @@ struct Standing {
 };
 
 Standing standing_of(const Job& job);
+
+/// The spec's demand, held to the nodes of its partition that can run its owner's programs.
+Demand demand_of(const JobSpec& spec, const User& owner);
+
+/// What the scheduler tells a node that drains or saves power. Each replaces the last.
+struct Occupancy {
+  uint64_t serial = 0;  ///< Of the node's status that the scheduler has seen.
+  bool idle = false;
+  bool wanted = false;  ///< For a job in the queue, or to be kept warm.
+  uint64_t uses = 0;    ///< Changes with each booking, however brief.
+  TROUPE_RECORD(Occupancy, serial, idle, wanted, uses)
+  bool operator==(const Occupancy&) const = default;
+};
 
 struct Placement {
   JobId job = 0;  ///< The job that gets the offer, or an element of it.

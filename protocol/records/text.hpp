@@ -20,6 +20,9 @@ std::optional<Number> parse_number(std::string_view text) {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// The parts between commas, less the empty ones.
+std::vector<std::string> comma_list(std::string_view text);
+
 /// Like "1 job" or "3 jobs".
 std::string counted(uint64_t count, std::string_view noun);
 

@@ -1,5 +1,6 @@
 // The requests that change jobs.
 
+#include "actors/job/partition.hpp"
 #include "actors/job/validate.hpp"
 #include "runtime/gateway/actor/gateway_actor.hpp"
 
@@ -26,29 +27,43 @@ void GatewayActor::serve(api::Submit& request, const Caller& caller) {
   if (request.spec.policies.priority > 0 && !caller.is_admin)
     return caller.reply(raised_priority());
   const auto shared = std::make_shared<api::Submit>(std::move(request));
-  const auto& dependencies = shared->spec.policies.dependencies;
-  if (dependencies.terms.empty()) return admit(shared, caller);
-  ask_for(caller, at::lookups(), Resolve{dependencies},
-          [this, shared, caller](Dependencies& resolved) {
-            shared->spec.policies.dependencies = std::move(resolved);
-            admit(shared, caller);
+  if (config()->hooks.submit.empty()) return resolve(shared, {}, caller);
+  ask_for(caller, at::submit_filter(), Vet{caller.user, shared},
+          [this, shared, caller](Vetted& vetted) {
+            if (auto fault = fault_in(vetted.spec)) {
+              fault->message = "as the submit hook has changed it, " + fault->message;
+              return caller.reply(*fault);
+            }
+            shared->spec = std::move(vetted.spec);
+            resolve(shared, std::move(vetted.warnings), caller);
           });
 }
 
-void GatewayActor::admit(const std::shared_ptr<api::Submit>& request, const Caller& caller) {
-  const auto& spec = request->spec;
-  ask_for(
-      caller, at::scheduler(), Admit{spec.demand, spec.policies.partition},
-      [this, request, caller](Admission& admission) {
-        if (request->spec.policies.stop_after_disconnect) {
-          admission.warnings.emplace_back(
-              "--stop-after-disconnect has no effect, as the only node is the controller's own");
-        }
-        ask_for(caller, at::jobs(), NewJob{caller.user, request},
-                [caller, admission](api::Accepted& accepted) {
-                  caller.reply(api::Accepted{accepted.id, admission.warnings});
-                });
-      });
+void GatewayActor::resolve(const std::shared_ptr<api::Submit>& request, Warnings warnings,
+                           const Caller& caller) {
+  auto settled = settle_partition(request->spec.policies, *config());
+  if (const auto* refusal = std::get_if<Refusal>(&settled)) return caller.reply(*refusal);
+  if (auto& note = std::get<api::Done>(settled).note; !note.empty()) {
+    warnings.push_back(std::move(note));
+  }
+  const auto& dependencies = request->spec.policies.dependencies;
+  if (dependencies.terms.empty()) return admit(request, warnings, caller);
+  ask_for(caller, at::lookups(), Resolve{dependencies},
+          [this, request, warnings, caller](Dependencies& resolved) {
+            request->spec.policies.dependencies = std::move(resolved);
+            admit(request, warnings, caller);
+          });
+}
+
+void GatewayActor::admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
+                         const Caller& caller) {
+  ask_for(caller, at::scheduler(), Admit{demand_of(request->spec, caller.user)},
+          [this, request, warnings, caller](api::Done&) {
+            ask_for(caller, at::jobs(), NewJob{caller.user, request},
+                    [caller, warnings](api::Accepted& accepted) {
+                      caller.reply(api::Accepted{accepted.id, warnings});
+                    });
+          });
 }
 
 void GatewayActor::serve(api::Act& request, const Caller& caller) {
@@ -77,13 +92,17 @@ void GatewayActor::vet_update(const Job& job, Act act, const Caller& caller) {
   auto spec = job.spec;
   command::apply(changes, spec);
   if (const auto fault = fault_in(spec)) return caller.reply(*fault);
+  if (changes.time_limit && !caller.is_admin) {
+    if (const auto refusal = refuse_overtime(spec.policies, *config()))
+      return caller.reply(*refusal);
+  }
 
-  const auto pass_on = [this, caller, spec, changes](Act vetted) {
+  const auto pass_on = [this, caller, demand = demand_of(spec, job.owner), changes](Act vetted) {
     if (!changes.millicpus_per_task && !changes.memory_bytes_per_node) {
       return relay(at::jobs(), std::move(vetted), caller.reply);
     }
-    ask_for(caller, at::scheduler(), Admit{spec.demand},
-            [this, caller, vetted](Admission&) { relay(at::jobs(), vetted, caller.reply); });
+    ask_for(caller, at::scheduler(), Admit{demand},
+            [this, caller, vetted](api::Done&) { relay(at::jobs(), vetted, caller.reply); });
   };
   if (!changes.dependencies) return pass_on(std::move(act));
   ask_for(caller, at::lookups(), Resolve{*changes.dependencies},
@@ -94,9 +113,23 @@ void GatewayActor::vet_update(const Job& job, Act act, const Caller& caller) {
           });
 }
 
-void GatewayActor::serve(api::CancelAll&, const Caller& caller) {
+void GatewayActor::serve(api::CancelAll& request, const Caller& caller) {
   if (!caller.is_admin) return caller.reply(only_admins_may("cancel all jobs"));
+  if (request.node) return cancel_on_node({.node = std::move(request.node)}, caller);
   relay(at::jobs(), ActOnMany{.by = caller.user.name, .command = command::Cancel{}}, caller.reply);
+}
+
+void GatewayActor::cancel_on_node(const api::ListJobs& filter, const Caller& caller) {
+  ask_for(caller, at::listings(), FindJobs{filter}, [this, filter, caller](api::JobPage& page) {
+    RangeSet jobs;
+    for (const auto& view : page.jobs) jobs.add(view.job.id);
+    auto rest = filter;
+    rest.after = page.next.value_or(0);
+    ask_for(caller, at::jobs(), ActOnMany{std::move(jobs), caller.user.name, command::Cancel{}},
+            [this, rest, caller](api::Done& done) {
+              rest.after == 0 ? caller.reply(done) : cancel_on_node(rest, caller);
+            });
+  });
 }
 
 }  // namespace troupe

@@ -1,27 +1,20 @@
 #pragma once
 
-#include "runtime/gateway/actor/gateway.hpp"
+#include "runtime/gateway/actor/desk.hpp"
 
 namespace troupe {
 
-class GatewayActor : public Actor {
+class GatewayActor : public Desk {
  public:
-  using Handle = GatewayHandle;
+  using Handle = Interface<Takes<Call>, Answers<RemoteCall>, Takes<JobNews>>;
 
-  GatewayActor(Birth birth, DaemonFacts daemon)
-      : Actor{std::move(birth)}, daemon_{std::move(daemon)} {}
+  GatewayActor(Birth birth, DaemonFacts daemon) : Desk{std::move(birth), std::move(daemon), true} {}
 
-  void on(Call& call);
+  using Desk::on;
   void on(JobNews& news);
 
  private:
-  struct Caller {
-    User user;
-    bool is_admin = false;
-    Reply reply;
-
-    bool may_control(const Job& job) const { return is_admin || job.owner.uid == user.uid; }
-  };
+  using Warnings = std::vector<std::string>;
 
   struct Awaiting {
     api::AwaitJob request;
@@ -30,7 +23,6 @@ class GatewayActor : public Actor {
   /// By when each must be answered.
   using AwaitingByTime = std::multimap<SteadyTime, Awaiting>;
 
-  void start() override { enter("serving"); }
   StatusFields status() const override { return {{"awaiting", std::ssize(awaiting_)}}; }
 
   /// Calls `then` with the value of the Result, or gives the caller the refusal.
@@ -49,7 +41,11 @@ class GatewayActor : public Actor {
   void serve(api::Submit& request, const Caller& caller);
   void serve(api::Act& request, const Caller& caller);
   void serve(api::CancelAll& request, const Caller& caller);
-  void admit(const std::shared_ptr<api::Submit>& request, const Caller& caller);
+  void cancel_on_node(const api::ListJobs& filter, const Caller& caller);
+  void resolve(const std::shared_ptr<api::Submit>& request, Warnings warnings,
+               const Caller& caller);
+  void admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
+             const Caller& caller);
   void vet_update(const Job& job, Act act, const Caller& caller);
 
   // queries.cpp
@@ -67,18 +63,27 @@ class GatewayActor : public Actor {
   void wake(const JobRef& first, const JobRef& last,
             const std::function<bool(const Awaiting&)>& is_due);
 
-  // gateway_actor.cpp
-  void serve(api::Ping& request, const Caller& caller);
-  void serve(api::Shutdown& request, const Caller& caller);
-  void serve(api::ListActors& request, const Caller& caller);
-  void serve(api::ShowActor& request, const Caller& caller);
-  void serve(api::CrashActor& request, const Caller& caller);
+  // administration.cpp
+  void serve(api::ActOnNode& request, const Caller& caller);
+  void serve(api::IssueToken& request, const Caller& caller);
+  void serve(api::ApplyConfig& request, const Caller& caller);
 
-  DaemonFacts daemon_;
+  // gateway_actor.cpp
+  void serve_for_cluster(api::Request& request, const Caller& caller) override;
+  void serve_elsewhere(const std::optional<std::string>& node, api::Request& request,
+                       const Caller& caller) override;
+  /// If not, the caller is told.
+  bool knows_node(const std::string& name, const Caller& caller) const;
+
+  // The desk has answered these.
+  void serve(api::Ping&, const Caller&) {}
+  void serve(api::Shutdown&, const Caller&) {}
+  void serve(api::ListActors&, const Caller&) {}
+  void serve(api::ShowActor&, const Caller&) {}
+  void serve(api::CrashActor&, const Caller&) {}
+
   AwaitingByTime awaiting_;
   std::multimap<JobRef, AwaitingByTime::iterator> awaiting_by_job_;
 };
-
-Refusal only_admins_may(std::string_view deed);
 
 }  // namespace troupe

@@ -21,7 +21,7 @@ void GatewayActor::explain_all(std::vector<api::JobView> views,
   ExplainQueued question;
   for (auto& view : views) {
     const auto& job = view.job;
-    view.wait = explain(job, job.spec.policies.dependencies, context().config.timeouts, now());
+    view.wait = explain(job, job.spec.policies.dependencies, config()->timeouts, now());
     if (job.is_queued()) question.jobs.push_back(queued_as(job));
   }
   if (question.jobs.empty()) return then(views);

@@ -5,9 +5,6 @@
 #include "actors/job/apply.hpp"
 #include "protocol/records/codec.hpp"
 
-BOOST_TEST_DONT_PRINT_LOG_VALUE(troupe::JobState)
-BOOST_TEST_DONT_PRINT_LOG_VALUE(troupe::WaitReason)
-
 namespace troupe::test {
 namespace {
 
@@ -105,7 +102,7 @@ BOOST_AUTO_TEST_CASE(a_node_that_never_returns_loses_its_jobs_after_the_timeout)
   const auto waiting = submit({});
   BOOST_TEST(*why(waiting)->reason == WaitReason::no_usable_node);
   BOOST_TEST(outcome(id) == lost);
-  BOOST_TEST((now() - restarted >= context.config.timeouts.lost));
+  BOOST_TEST((now() - restarted >= context.config.get()->timeouts.lost));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -113,6 +110,10 @@ BOOST_AUTO_TEST_SUITE_END()
 /// Work of every kind, with a crash or a restart between any two messages.
 void run_with_faults(uint64_t seed) {
   Cluster cluster{seed, {"n1", "n2"}};
+  if (seed % 2 == 0)
+    cluster.configure([](ClusterConfig& config) {
+      config.hooks = {.prolog = "/prolog", .epilog = "/epilog", .job_ended = "/ended"};
+    });
   const auto up_to = [&](int most) { return static_cast<int>(cluster.random() % (most + 1)); };
   const auto stumble = [&] {
     for (int faults = up_to(3); faults > 0; --faults) {
@@ -126,6 +127,7 @@ void run_with_faults(uint64_t seed) {
   std::set<JobId> cancellations;
   for (JobId last = 0; expected.size() < 20; stumble()) {
     Work work{.status = up_to(4) == 0 ? 1 : 0, .seconds = up_to(2), .cpus = 1 + up_to(3)};
+    if (up_to(3) == 0) work.nodes = 2;
     if (up_to(2) == 0) work.array = indices(1 + up_to(5), 1 + up_to(3));
     if (last != 0 && up_to(2) == 0) work.policies = after(DependencyKind::afterany, {last});
     work.policies.hold = up_to(5) == 0;
@@ -143,20 +145,24 @@ void run_with_faults(uint64_t seed) {
   cluster.run_for(1h);
   std::map<JobId, int> runs;
   for (const auto& [name, host] : cluster.hosts) {
-    for (const auto& [id, count] : host.runs) BOOST_TEST((runs[id] += count) == 1);
+    for (const auto& [id, count] : host.runs) {
+      BOOST_TEST((runs[id] += count) == 1);
+      if (seed % 2 == 0) BOOST_TEST(cluster.site.count("job_ended", "", id) >= 1);
+    }
     BOOST_TEST(host.most_millicpus <= 4 * millis_per_cpu);
     BOOST_TEST(host.spool.empty());
   }
   for (const auto& actor : cluster.actors())
     BOOST_TEST((actor.kind != "job" && actor.kind != "executor"));
-  for (const auto& error : cluster.errors) BOOST_TEST(error.ends_with("crashed on request"), error);
+  for (const auto& error : cluster.errors) {
+    BOOST_TEST((error.ends_with("crashed on request") || error.ends_with("result was lost")),
+               error);
+  }
   BOOST_TEST(cluster.stop());
 }
 
 BOOST_AUTO_TEST_CASE(whatever_crashes_each_job_runs_once_and_no_cpu_is_booked_twice) {
-  const char* wanted = std::getenv("TROUPE_TEST_SEEDS");
-  const uint64_t seeds = wanted == nullptr ? 25 : std::stoul(wanted);
-  for (uint64_t seed = 1; seed <= seeds; ++seed) {
+  for (uint64_t seed = 1; seed <= seeds_to_try(); ++seed) {
     BOOST_TEST_CONTEXT("seed " << seed) { run_with_faults(seed); }
   }
 }

@@ -28,11 +28,13 @@ class PretendLauncher : public Actor {
     const auto& spec = *launch.spec;
     if (!host_.spool.contains(spec.step)) {
       const auto& command = spec.payload->tasks.front().command;
-      const int status = std::stoi(command.at(0));
+      const bool is_probe = spec.step.attempt.job == 0;
+      const int status = is_probe ? 0 : std::stoi(command.at(0));
+      const auto share = std::ranges::find(spec.shares, node_, &Share::node);
       host_.spool[spec.step] = {
           {spec.step, StepPhase::running, Step{.node = node_, .pid = 100}},
-          spec.shares.front().resources,
-          steady_now() + std::chrono::seconds{std::stoi(command.at(1))},
+          share->resources,
+          steady_now() + std::chrono::seconds{is_probe ? 0 : std::stoi(command.at(1))},
           {status == 0 ? JobState::succeeded : JobState::failed, status, {}, "exited"}};
       ++host_.runs[spec.step.attempt.job];
       host_.start_order.push_back(spec.step.attempt.job);
@@ -63,6 +65,7 @@ class PretendLauncher : public Actor {
 
   void obey(const launcher::Forget& forget) { host_.spool.erase(forget.step); }
   void obey(const launcher::Read&) {}
+  void obey(const launcher::Contact& contact) { host_.contact = contact.at; }
 
   void obey(const launcher::TakeSurvey&) {
     Survey survey{host_.incarnation};

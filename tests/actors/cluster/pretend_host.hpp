@@ -17,10 +17,12 @@ struct PretendHost {
     Outcome outcome;
   };
 
+  bool is_up = true;
   std::string incarnation = "first boot";
   std::map<StepId, Process> spool;
   std::map<JobId, int> runs;
   std::vector<JobId> start_order;
+  Duration contact{};
   int64_t most_millicpus = 0;  ///< In use at one time.
 
   void reboot();

@@ -19,12 +19,18 @@ Stage::~Stage() {
 }
 
 void Stage::start(const ChildSpec& root) {
-  root_ = root.start({&context, std::make_shared<Vitals>(root.path, root.kind), &system_});
+  roots_[root.path] =
+      root.start({&context, std::make_shared<Vitals>(root.path, root.kind), &system_});
+}
+
+void Stage::begin_to_stop(const std::string& root) {
+  if (roots_[root]) caf::anon_send_exit(roots_[root], caf::exit_reason::user_shutdown);
 }
 
 bool Stage::stop() {
-  if (root_) caf::anon_send_exit(std::exchange(root_, nullptr), caf::exit_reason::user_shutdown);
+  for (const auto& [path, root] : roots_) begin_to_stop(path);
   step(SIZE_MAX);
+  roots_.clear();
   return system_.registry().running() == 0 && actors().empty();
 }
 

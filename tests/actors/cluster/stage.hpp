@@ -16,6 +16,8 @@ class Stage : private Environment {
   ~Stage() override;
 
   void start(const ChildSpec& root);
+  /// Tells one root to stop, as its daemon would.
+  void begin_to_stop(const std::string& root);
   /// Whether that left no actor behind.
   bool stop();
 
@@ -42,12 +44,13 @@ class Stage : private Environment {
   };
 
   void log(LogLevel level, std::string_view path, std::string_view text) override;
+  void set_log_level(LogLevel) override {}
   bool advance_to_next_timer(caf::actor_clock::time_point limit);
 
   Config config_;
   caf::actor_system system_{config_};
   caf::scheduler::test_coordinator& scheduler_;
-  caf::actor root_;
+  std::map<std::string, caf::actor> roots_;
 };
 
 }  // namespace troupe::test

@@ -16,7 +16,8 @@ using namespace std::chrono_literals;
 using enum JobState;
 
 struct OneJob {
-  Timeouts timeouts;
+  std::shared_ptr<ClusterConfig> config = std::make_shared<ClusterConfig>();
+  const Timeouts& timeouts = config->timeouts;
   ClusterIdentity cluster;
   Instant now{1h};
   JobMachine machine{{.id = 7, .spec{.demand{{Chunk{}}}}}};
@@ -24,7 +25,7 @@ struct OneJob {
   std::vector<effect::Any> effects;
 
   Result<api::Done> feed(const input::Any& input) {
-    Turn turn{machine, now, timeouts, cluster};
+    Turn turn{machine, now, config, cluster};
     handle(turn, input);
     if (turn.must_save) turn.take_change();
     machine = turn.machine;

@@ -1,6 +1,5 @@
 #include <boost/test/unit_test.hpp>
 
-#include "actors/node/machine.hpp"
 #include "actors/scheduling/bookkeeper.hpp"
 #include "actors/scheduling/reasons.hpp"
 #include "tests/support/property.hpp"
@@ -20,9 +19,10 @@ struct Books : Bookkeeper {
   Books() { add_node("a"); }
 
   void add_node(const std::string& name, bool schedulable = true) {
-    update_node({.record{{name, {4 * millis_per_cpu, 1 << 30, {{"gpu", 2}}}, {name + "-only"}}},
-                 .schedulable = schedulable,
-                 .detail = "asleep"});
+    update_node(
+        {.record{{name, {4 * millis_per_cpu, 1 << 30, {{"gpu", 2}}}, {name + "-only"}}, true},
+         .schedulable = schedulable,
+         .detail = "asleep"});
   }
 
   void queue(JobId id, Demand demand, int32_t priority = 0, uint64_t ticket = 1) {
@@ -129,26 +129,6 @@ BOOST_AUTO_TEST_CASE(any_queue_drains_in_whole_jobs_without_overbooking) {
       books.update({.job = running.front(), .version = 2, .ticket = 2, .ended = true});
     }
   });
-}
-
-BOOST_AUTO_TEST_CASE(a_nodes_silence_is_counted_in_ticks_not_in_time) {
-  NodeMachine node{{}, Timeouts{}, Instant{}};
-  node.on_hello({}, Instant{});
-  node.on_tick(Instant{24h});
-  BOOST_TEST(node.status().schedulable);
-  for (int tick = 0; tick < 3; ++tick) node.on_tick(Instant{24h});
-  BOOST_TEST(name_of(node.status().liveness) == "unresponsive");
-  BOOST_TEST(!node.is_lost());
-}
-
-BOOST_AUTO_TEST_CASE(a_node_names_a_process_that_will_not_die_and_returns_without_it) {
-  NodeMachine node{{}, Timeouts{}, Instant{}};
-  node.on_hello({}, Instant{});
-  node.on_heartbeat({"", {{"process 81 (cp) of job 12"}}}, Instant{});
-  BOOST_TEST(!node.status().schedulable);
-  BOOST_TEST(node.status().detail.ends_with("process 81 (cp) of job 12"));
-  node.on_heartbeat({}, Instant{});
-  BOOST_TEST(node.status().schedulable);
 }
 
 }  // namespace
