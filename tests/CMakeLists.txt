@@ -3,6 +3,8 @@ troupe_import(rapidcheck::rapidcheck rapidcheck)
 
 # Tests gain nothing from optimisation, and it doubles their build time.
 add_compile_options(-O0)
+# A unity build makes every source an included file, which this warning mistakes for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_custom_target(tests)
 
 troupe_library(troupe_test_support support troupe_posix Boost::unit_test_framework

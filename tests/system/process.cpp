@@ -15,7 +15,7 @@
 namespace troupe::test {
 namespace {
 
-constexpr std::chrono::seconds patience{90};
+constexpr std::chrono::seconds exit_patience{90};
 
 Fd capture_file() {
   Fd file{::memfd_create("output", MFD_CLOEXEC)};
@@ -72,7 +72,7 @@ std::string Process::out() const { return content_of(out_); }
 std::string Process::err() const { return content_of(err_); }
 
 Finished Process::finish() {
-  if (!has_exited() && !(exits_within(pid_, patience) && has_exited())) {
+  if (!has_exited() && !(exits_within(pid_, exit_patience) && has_exited())) {
     throw std::runtime_error{"a command hangs, having said: " + err()};
   }
   return {code_.value(), out(), err()};
@@ -83,7 +83,7 @@ bool is_alive(pid_t pid) { return !exits_within(pid, Duration::zero()); }
 void kill_and_await(pid_t pid) {
   if (pid <= 1) throw std::invalid_argument{"not a process of this test"};
   ::kill(pid, SIGKILL);
-  if (!exits_within(pid, patience)) throw std::runtime_error{"a process survives SIGKILL"};
+  if (!exits_within(pid, exit_patience)) throw std::runtime_error{"a process survives SIGKILL"};
 }
 
 }  // namespace troupe::test

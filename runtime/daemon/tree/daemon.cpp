@@ -96,7 +96,8 @@ Daemon::Daemon(const Settings& settings) : parts_{std::make_unique<Parts>()} {
 }
 
 Daemon::~Daemon() {
-  caf::anon_send_exit(std::exchange(parts_->root, nullptr), caf::exit_reason::user_shutdown);
+  // The handle stays, or CAF would collect the root while it waits for its children.
+  caf::anon_send_exit(parts_->root, caf::exit_reason::user_shutdown);
   parts_->system.await_all_actors_done();
 }
 

@@ -23,8 +23,9 @@ void Stage::start(const ChildSpec& root) {
 }
 
 bool Stage::stop() {
-  if (root_) caf::anon_send_exit(std::exchange(root_, nullptr), caf::exit_reason::user_shutdown);
+  if (root_) caf::anon_send_exit(root_, caf::exit_reason::user_shutdown);
   step(SIZE_MAX);
+  root_ = nullptr;
   return system_.registry().running() == 0 && actors().empty();
 }
 
