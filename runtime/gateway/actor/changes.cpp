@@ -14,7 +14,7 @@ std::optional<Refusal> refuse_circles(const Job& job, const Dependencies& depend
     if (term.kind == DependencyKind::singleton || term.job.id < job.payload_id()) continue;
     return Refusal{RefusalKind::invalid, "dependency " + to_text(term) + ": job " +
                                              to_text(job.ref()) +
-                                             " can depend only on jobs submitted before it"};
+                                             " cannot depend on itself or on a later job"};
   }
   return std::nullopt;
 }
