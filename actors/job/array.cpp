@@ -9,7 +9,7 @@ namespace {
 
 const ArrayProgress& progress(const Turn& turn) { return turn.job().array.value(); }
 
-void give_record(Turn& turn, JobId id, event::Any first_event) {
+void give_record(Turn& turn, JobId id, const event::Any& first_event) {
   JobWrite write{element_of(turn.job(), id), {{.job = id, .at = turn.now, .what = first_event}}};
   apply(write.events.front(), write.job);
   write.job.version = 1;

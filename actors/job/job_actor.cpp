@@ -19,7 +19,7 @@ class JobActor : public Actor {
  public:
   using Handle = JobHandle;
 
-  JobActor(Birth birth, JobId id, JobSeed seed)
+  JobActor(const Birth& birth, JobId id, JobSeed seed)
       : Actor{birth}, seed_{std::move(seed)}, condemned_{birth.condemned} {
     machine_.job.id = id;
   }
@@ -256,7 +256,7 @@ class JobActor : public Actor {
     relay(at::jobs(),
           ActOnMany{std::move(forward.elements), std::move(forward.by), std::move(forward.command),
                     forward.is_single},
-          [this, answer](Result<api::Done> result) {
+          [this, answer](const Result<api::Done>& result) {
             if (answer) answer(result);
             --forwarding_;
             // An element that was not reached must not be waited for in vain.

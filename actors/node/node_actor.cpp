@@ -129,13 +129,13 @@ class NodesActor : public Supervisor {
   void start() override {
     enter("supervising");
     insist(at::store(), LoadNodes{}, [this](LoadedNodes& loaded) {
-      for (auto& record : loaded.nodes) know(std::move(record));
+      for (auto& record : loaded.nodes) know(record);
     });
   }
 
-  NodeRecord* know(NodeRecord record) {
-    const auto name = record.facts.name;
-    const auto [entry, is_new] = records_.try_emplace(name, std::move(record));
+  NodeRecord* know(const NodeRecord& record) {
+    const auto& name = record.facts.name;
+    const auto [entry, is_new] = records_.try_emplace(name, record);
     auto* known = &entry->second;
     if (is_new) {
       adopt({at::node(name).path, "node",

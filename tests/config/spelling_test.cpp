@@ -86,8 +86,9 @@ BOOST_AUTO_TEST_CASE(anything_else_is_refused_at_its_line) {
                                          {"-N 4-2", "a range such as"},
                                          {"-c 0", "from 1"},
                                          {"hetjob", "heterogeneous"}}) {
-    CHECK_REFUSED(sbatch(line), "job.sh:2: ");
-    CHECK_REFUSED(sbatch(line), cause);
+    const auto submit = [&, text = line] { return sbatch(text); };
+    CHECK_REFUSED(submit(), "job.sh:2: ");
+    CHECK_REFUSED(submit(), cause);
   }
 }
 

@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(released_names_remain) {
     BOOST_TEST(present.contains(owner), owner << " is gone");
     std::istringstream words{members};
     for (std::string member; words >> member;) {
-      BOOST_TEST(present.contains(owner + ' ' + member), owner << " has lost " << member);
+      BOOST_TEST(present.contains((owner + ' ').append(member)), owner << " has lost " << member);
     }
   }
 }

@@ -56,7 +56,7 @@ Finished Site::shell(const std::string& script) const {
   return Process{{"/bin/bash", "-c", script}, setting()}.finish();
 }
 
-std::string Site::ok(Words arguments) const {
+std::string Site::ok(const Words& arguments) const {
   auto done = troupe(arguments);
   if (done.code != 0) {
     throw std::runtime_error{"troupe " + join(arguments, " ") + " exited with " +
@@ -66,7 +66,7 @@ std::string Site::ok(Words arguments) const {
   return done.out;
 }
 
-std::string Site::refusal(Words arguments) const {
+std::string Site::refusal(const Words& arguments) const {
   const auto done = troupe(arguments);
   if (done.code == 0) throw std::runtime_error{"troupe " + join(arguments, " ") + " succeeded"};
   return done.err;
@@ -74,13 +74,13 @@ std::string Site::refusal(Words arguments) const {
 
 Json Site::json(Words arguments) const {
   arguments.emplace_back("--json");
-  return Json::parse(ok(std::move(arguments)));
+  return Json::parse(ok(arguments));
 }
 
 std::string Site::submit(const std::string& script, Words options) const {
   options.insert(options.begin(), "submit");
   options.insert(options.end(), {"--", "/bin/bash", "-c", script});
-  return ok(std::move(options));
+  return ok(options);
 }
 
 void Site::await_state(const std::string& id, const std::string& state) const {

@@ -8,15 +8,17 @@
 #include "tests/support/scratch.hpp"
 
 /// Checks that `text` holds `part`, and shows it if not.
-#define CHECK_HOLDS(text, part)                                                                 \
-  do {                                                                                          \
-    const std::string whole_ = (text);                                                          \
-    BOOST_TEST(whole_.find(part) != std::string::npos, "no '" << (part) << "' in: " << whole_); \
-  } while (false)
+#define CHECK_HOLDS(text, part) BOOST_TEST(::troupe::test::holds(text, part))
 
 namespace troupe::test {
 
 using Json = nlohmann::json;
+
+inline boost::test_tools::assertion_result holds(const std::string& text, const std::string& part) {
+  boost::test_tools::assertion_result result{text.find(part) != std::string::npos};
+  result.message() << "no '" << part << "' in: " << text;
+  return result;
+}
 
 /// A script that notes each of its runs in the file "runs", then its own and its shepherd's pid in
 /// "pids", and waits for `open_gate()`. It also ends once the test's folder has gone.
@@ -41,9 +43,9 @@ class Site {
   /// Runs a bash script in the scratch folder, with `troupe` on its PATH.
   Finished shell(const std::string& script) const;
   /// The stdout of a command that must succeed, without its last newline.
-  std::string ok(Words arguments) const;
+  std::string ok(const Words& arguments) const;
   /// The stderr of a command that must fail.
-  std::string refusal(Words arguments) const;
+  std::string refusal(const Words& arguments) const;
   Json json(Words arguments) const;
 
   /// Submits a bash script, and returns its id.

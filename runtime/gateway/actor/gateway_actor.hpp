@@ -59,7 +59,7 @@ class GatewayActor : public Actor {
   void serve(api::ReadOutput& request, const Caller& caller);
   void serve(api::ListNodes& request, const Caller& caller);
   void explain_all(std::vector<api::JobView> views,
-                   std::function<void(std::vector<api::JobView>&)> then);
+                   const std::function<void(std::vector<api::JobView>&)>& then);
 
   // awaiting.cpp
   void serve(api::AwaitJob& request, const Caller& caller);

@@ -17,7 +17,7 @@ JobId queued_as(const Job& job) { return job.version == 0 ? job.payload_id() : j
 }  // namespace
 
 void GatewayActor::explain_all(std::vector<api::JobView> views,
-                               std::function<void(std::vector<api::JobView>&)> then) {
+                               const std::function<void(std::vector<api::JobView>&)>& then) {
   ExplainQueued question;
   for (auto& view : views) {
     const auto& job = view.job;

@@ -20,7 +20,8 @@ class Puppet : public Actor {
  public:
   using Handle = Interface<Takes<Poke>>;
 
-  Puppet(Birth birth, Lines* diary) : Actor{birth}, diary_{*diary}, condemned_{birth.condemned} {}
+  Puppet(const Birth& birth, Lines* diary)
+      : Actor{birth}, diary_{*diary}, condemned_{birth.condemned} {}
   ~Puppet() override { diary_.push_back("stop " + path()); }
 
   void on(Poke& poke) {

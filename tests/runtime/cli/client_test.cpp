@@ -24,7 +24,7 @@ struct Calling {
 const FakeDaemon::HangUp hang_up;
 const Refusal restarting{RefusalKind::unavailable, "the store is restarting"};
 
-auto mentions(std::string part) {
+auto mentions(const std::string& part) {
   return [part](const std::exception& error) {
     return std::string_view{error.what()}.find(part) != std::string_view::npos;
   };

@@ -83,8 +83,8 @@ BOOST_AUTO_TEST_CASE(an_outcome_waits_for_the_next_launcher) {
 }
 
 BOOST_AUTO_TEST_CASE(a_launcher_killed_in_a_burst_runs_no_step_twice) {
-  std::vector<LaunchSpec> specs;
-  for (int i = 0; i < 100; ++i) specs.push_back(shell("echo >>runs.$TROUPE_JOB_ID"));
+  std::vector<LaunchSpec> specs(100);
+  for (auto& spec : specs) spec = shell("echo >>runs.$TROUPE_JOB_ID");
   for (const auto& spec : specs) launch(spec);
   BOOST_REQUIRE(eventually([&] { return fs::exists(scratch / "runs.1"); }));
   kill_launcher();
