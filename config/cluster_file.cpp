@@ -154,7 +154,25 @@ class ClusterReader {
   size_t name_bytes_ = 0;
 };
 
+/// toml++ recurses once for each part of a dotted key, without a limit.
+void refuse_deep_keys(const std::string& path, std::string_view text) {
+  constexpr int most_parts = 1000;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const auto line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    int parts = 1;
+    char quote = 0;
+    for (const char letter : line) {
+      if (letter == '"' || letter == '\'')
+        quote = quote == 0 ? letter : quote == letter ? '\0' : quote;
+      if (letter == '.' && quote == 0) ++parts;
+    }
+    if (parts > most_parts) Place::in_file(path, number).refuse("this key has too many parts");
+  }
+}
+
 toml::table parse_document(const std::string& path, std::string_view text) {
+  refuse_deep_keys(path, text);
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {

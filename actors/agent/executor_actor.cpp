@@ -47,7 +47,10 @@ class ExecutorActor : public Actor {
     if (effects.done) return finish();
     auto report = execution_.report();
     if (!report) return enter(phase_ == StepPhase::absent && !effects.run ? "adopting" : "epilog");
-    if (std::exchange(phase_, report->phase) != report->phase) repeats_ = 0;
+    if (std::exchange(phase_, report->phase) != report->phase) {
+      repeats_ = 0;
+      log(LogLevel::debug, name_of(phase_));
+    }
     enter(name_of(phase_));
     if (effects.report) tell(at::session(node_), std::move(*report));
     arm(repeat, backoff(phase_ == StepPhase::running ? 1min : 2s, repeats_, 10min));

@@ -52,7 +52,7 @@ void NodeMachine::on_hello(const Hello& hello) {
   record_.has_joined = true;
   status_.incarnation = hello.incarnation;
   // It counts as in session from its first heartbeat, which tells of its health.
-  in_session_ = is_revoked_ = false;
+  in_session_ = is_revoked_ = is_leaving_ = false;
   heard_at_ = clock_;
   amend();
 }
@@ -92,8 +92,11 @@ Result<api::Done> NodeMachine::on_command(const node_command::Any& command, Inst
     record_.intent = Intent::open;
     record_.drain_reason.clear();
     record_.drain_deadline.reset();
+    is_leaving_ = false;
     health_.pardon();
     if (!health_.is_ok()) return api::Done{name + " stays " + health_.detail()};
+  } else if (std::holds_alternative<Leave>(command)) {
+    is_leaving_ = true;
   } else if (std::holds_alternative<Revoke>(command)) {
     is_revoked_ = true;
     in_session_ = false;
@@ -151,7 +154,7 @@ void NodeMachine::derive(Instant now) {
   status_.in_session = in_session_;
   status_.failed_boots = power_.failed_boots();
   const bool is_schedulable = record_.intent == Intent::open && health_.is_ok() &&
-                              power_.allows_work() && (!is_on || is_heard());
+                              power_.allows_work() && (!is_on || (is_heard() && !is_leaving_));
   if (std::exchange(status_.schedulable, is_schedulable) != is_schedulable) {
     ++serial_;
     occupancy_.reset();
@@ -193,7 +196,9 @@ std::optional<std::string> NodeMachine::eviction() const {
 
 std::string NodeMachine::liveness_detail() const {
   const auto& timeouts = config_->timeouts;
-  if (record_.power != Power::on || is_heard()) return "";
+  if (record_.power != Power::on) return "";
+  if (is_leaving_) return "its daemon was told to stop";
+  if (is_heard()) return "";
   if (is_revoked_) return "revoked; it can join again with a new token";
   if (!record_.has_joined) return "it has never joined";
   if (is_lost()) return "silent for over " + to_text(timeouts.lost) + ", so any jobs were lost";

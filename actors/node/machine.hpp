@@ -70,6 +70,7 @@ class NodeMachine {
   Duration heard_at_{};
   bool was_heard_ = false;  ///< Since this machine began.
   bool in_session_ = false;
+  bool is_leaving_ = false;
   bool is_revoked_ = false;
   bool is_past_drain_deadline_ = false;
 

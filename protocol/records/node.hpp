@@ -82,6 +82,11 @@ struct Resume {
   TROUPE_RECORD(Resume)
 };
 
+/// Its daemon is about to stop: no new work until it joins again, or is resumed.
+struct Leave {
+  TROUPE_RECORD(Leave)
+};
+
 struct PowerUp {
   TROUPE_RECORD(PowerUp)
 };
@@ -102,7 +107,7 @@ struct SetLogLevel {
   TROUPE_RECORD(SetLogLevel, level)
 };
 
-using Any = std::variant<Drain, Resume, PowerUp, PowerDown, Revoke, SetLogLevel>;
+using Any = std::variant<Drain, Resume, Leave, PowerUp, PowerDown, Revoke, SetLogLevel>;
 
 }  // namespace node_command
 }  // namespace troupe

@@ -1,6 +1,5 @@
 #include "runtime/cli/clearance.hpp"
 
-#include <algorithm>
 #include <thread>
 
 #include "runtime/cli/output.hpp"
@@ -26,7 +25,9 @@ class Clearance {
 
   bool run() {
     try {
-      const auto left = node_ ? clear_node(*node_) : cancel_and_wait();
+      // Waiting jobs would take the place of the cancelled ones, and be cancelled in turn.
+      if (node_) client_.call(api::ActOnNode{*node_, node_command::Leave{}});
+      const auto left = cancel_and_wait();
       for (const auto& view : left.jobs) say(job_sentence(view));
       if (left.next) say("more jobs have not ended");
       if (left.jobs.empty()) return true;
@@ -41,23 +42,6 @@ class Clearance {
   }
 
  private:
-  api::JobPage clear_node(const std::string& node) {
-    // Waiting jobs would take the place of the cancelled ones, and be cancelled in turn.
-    if (!some_jobs().jobs.empty() && takes_work(node)) {
-      client_.call(api::ActOnNode{node, node_command::Drain{"troupe down --cancel"}});
-      has_drained_ = true;
-    }
-    auto left = cancel_and_wait();
-    if (has_drained_) client_.call(api::ActOnNode{node, node_command::Resume{}});
-    return left;
-  }
-
-  bool takes_work(const std::string& node) {
-    return std::ranges::any_of(client_.call(api::ListNodes{}).nodes, [&](const auto& status) {
-      return status.record.facts.name == node && status.is_ready();
-    });
-  }
-
   /// Returns some of the jobs that have not ended in time.
   api::JobPage cancel_and_wait() {
     client_.call(api::CancelAll{node_});
@@ -83,17 +67,14 @@ class Clearance {
     }
   }
 
-  void explain_failure(const std::exception& error) const {
+  static void explain_failure(const std::exception& error) {
     say(std::string{"jobs may go on, since the controller could not be asked to cancel them: "} +
         error.what());
-    if (node_ && has_drained_)
-      say("the node stays drained until `troupe node resume " + *node_ + '`');
   }
 
   client::Client& client_;
   Duration patience_;
   std::optional<std::string> node_;  ///< Unset on a controller.
-  bool has_drained_ = false;
 };
 
 }  // namespace

@@ -135,6 +135,10 @@ ProgramCall ProgramCalls::power(const std::string& pool_name, const PowerPool& p
   made.commission.leftovers = shepherd::Leftovers::spared;
   made.variables["TROUPE_HOOK"] = name_of(action);
   made.variables["TROUPE_POWER_POOL"] = pool_name;
+  // The kernel refuses a variable of over 128 KiB.
+  if (auto names = join(nodes, " "); names.size() < 100'000) {
+    made.variables["TROUPE_POWER_NODES"] = std::move(names);
+  }
   return made;
 }
 

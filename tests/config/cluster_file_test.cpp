@@ -35,6 +35,11 @@ BOOST_AUTO_TEST_CASE(every_key_is_optional) {
   BOOST_TEST(join(config.access.admins, " ") == "a b");
 }
 
+BOOST_AUTO_TEST_CASE(a_key_of_very_many_parts_is_refused) {
+  CHECK_REFUSED(read('\n' + join(std::vector<std::string>(200'000, "a"), ".") + " = 1"),
+                "c.toml:2:");
+}
+
 BOOST_AUTO_TEST_CASE(defaults_give_way_to_what_is_set) {
   BOOST_TEST(liveness("lost = '3s'") == "1s, 3s, 3s");
   BOOST_TEST(liveness("unresponsive = '600ms'") == "200ms, 600ms, 5m");

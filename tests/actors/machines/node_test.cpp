@@ -61,6 +61,17 @@ BOOST_AUTO_TEST_CASE(a_node_names_a_process_that_will_not_die_and_returns_withou
   BOOST_TEST(status().schedulable);
 }
 
+BOOST_AUTO_TEST_CASE(a_node_that_leaves_takes_no_work_until_its_next_session) {
+  beat();
+  on_command(node_command::Leave{}, {});
+  beat();
+  BOOST_TEST(!status().schedulable);
+  on_session_closed();
+  settle({});
+  beat();
+  BOOST_TEST(status().schedulable);
+}
+
 BOOST_AUTO_TEST_CASE(ignored_attempts_count_against_a_node_only_if_it_heartbeats_on) {
   for (const bool heartbeats : {false, true}) {
     beat();

@@ -140,9 +140,6 @@ BOOST_FIXTURE_TEST_CASE(down_on_a_node_cancels_its_jobs_and_lets_no_others_in, S
   std::vector<std::string_view> acts;
   serve(false, [&](const api::Request& request) -> api::Response {
     const auto note = [&](const auto& held) { acts.push_back(held.record_name); };
-    if (std::holds_alternative<api::ListNodes>(request)) {
-      return api::NodeList{{node_named("n1", Power::on, true)}};
-    }
     if (std::holds_alternative<api::ListJobs>(request)) {
       return api::JobPage{std::vector<api::JobView>(acts.size() < 2 ? 1 : 0)};
     }
@@ -153,7 +150,7 @@ BOOST_FIXTURE_TEST_CASE(down_on_a_node_cancels_its_jobs_and_lets_no_others_in, S
   BOOST_TEST(troupe({"down", "--cancel"}) == 0, err);
   BOOST_TEST(daemon->received<api::CancelAll>().at(0).node.value_or("") == "n1");
   BOOST_TEST(daemon->received<api::ListJobs>().back().node.value_or("") == "n1");
-  BOOST_TEST(acts == (std::vector<std::string_view>{"Drain", "CancelAll", "Resume"}));
+  BOOST_TEST(acts == (std::vector<std::string_view>{"Leave", "CancelAll"}));
 }
 
 BOOST_FIXTURE_TEST_CASE(down_stops_a_node_whose_controller_is_away, Stopping) {
