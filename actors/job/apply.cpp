@@ -60,9 +60,8 @@ struct Apply {
     if (changes.begin || changes.dependencies) wait_anew();
   }
 
-  void operator()(const DependenciesMet& met) const {
+  void operator()(const DependenciesMet&) const {
     await_dependencies(false);
-    job.not_before = std::max(job.not_before, met.not_before);
     wait_anew();
   }
 
@@ -122,9 +121,11 @@ struct Apply {
     job.stop.reset();
     job.outcome.reset();
     job.not_before = std::max(job.not_before, requeued.not_before);
-    if (job.array) {
-      job.array->unstarted.add(std::exchange(job.array->withdrawn, {}));
-      await_dependencies(!job.spec.policies.dependencies.terms.empty());
+    if (job.array) job.array->unstarted.add(std::exchange(job.array->withdrawn, {}));
+    if (requeued.cause == RequeueCause::user) {
+      const auto& policies = job.spec.policies;
+      if (policies.begin > at) job.not_before = std::max(job.not_before, policies.begin);
+      await_dependencies(!policies.dependencies.terms.empty());
     }
     const bool has_started = job.array && job.array->unstarted.size() < job.spec.array->size();
     enter(has_started ? JobState::running : JobState::pending);
@@ -134,6 +135,7 @@ struct Apply {
     job.outcome = ended.outcome;
     job.stop.reset();
     job.held = false;
+    job.not_before.reset();
     enter(ended.outcome.state);
   }
 

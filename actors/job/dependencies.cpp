@@ -140,12 +140,13 @@ void settle(Turn& turn) {
   const bool any = declared(machine.job).any;
   RangeSet by_all = held_up;
   RangeSet by_some;
-  std::optional<Instant> not_before;
   std::string obstacle;
-  for (const auto& term : machine.terms) {
-    by_all = intersection(by_all, any ? term.impossible : term.met);
-    by_some.add(intersection(held_up, any ? term.met : term.impossible));
-    not_before = std::max(not_before, term.not_before);
+  const RangeSet none;
+  for (auto& term : machine.terms) {
+    if (term.not_before <= turn.now) term.not_before.reset();
+    const auto& met_by_now = term.not_before ? none : term.met;
+    by_all = intersection(by_all, any ? term.impossible : met_by_now);
+    by_some.add(intersection(held_up, any ? met_by_now : term.impossible));
     if (!term.obstacle.empty()) obstacle = term.obstacle;
   }
   const auto& met = any ? by_some : by_all;
@@ -158,7 +159,7 @@ void settle(Turn& turn) {
   }
   if (met.empty()) return;
   if (met == waiting(machine.job)) {
-    turn.record(event::DependenciesMet{not_before});
+    turn.record(event::DependenciesMet{});
     settle(turn);
   } else {
     turn.record(event::ElementsUnblocked{met});
@@ -171,7 +172,8 @@ Dependencies outstanding(const JobMachine& machine) {
   Dependencies left{.any = all.any};
   for (size_t i = 0; i < all.terms.size(); ++i) {
     const auto& progress = machine.terms[i];
-    if (!difference(difference(waiting(machine.job), progress.met), progress.impossible).empty()) {
+    if (progress.not_before ||
+        !difference(difference(waiting(machine.job), progress.met), progress.impossible).empty()) {
       left.terms.push_back(all.terms[i]);
     }
   }

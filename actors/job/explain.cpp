@@ -92,8 +92,10 @@ Wait explain(const Job& job, const Dependencies& outstanding, const Timeouts& ti
     return {WaitReason::killing, job.stop->detail + "; its elements are being stopped", job.since,
             job.since + timeouts.kill};
   }
-  if (job.array && job.array->unstarted.empty()) {
-    return {.detail = "it waits for its elements to end", .since = job.since};
+  if (job.array && job.array->unstarted.empty() && !job.held) {
+    return {.detail = "it waits for its elements to end; `troupe jobs --array " +
+                      to_text(job.ref()) + "` says what each does",
+            .since = job.since};
   }
   return before_start(job, outstanding);
 }

@@ -37,11 +37,16 @@ void on_news(Turn& turn, const input::News& news) {
 }
 
 void watch_the_clock(Turn& turn) {
-  const auto not_before = turn.job().not_before;
-  if (!not_before || turn.job().outcome) return;
-  if (*not_before <= turn.now) return turn.record(event::BeginReached{});
+  if (turn.job().outcome) return;
+  if (turn.job().not_before && turn.job().not_before <= turn.now)
+    turn.record(event::BeginReached{});
+  auto next = turn.job().not_before;
+  for (const auto& term : turn.machine.terms) {
+    if (term.not_before) next = std::min(*term.not_before, next.value_or(Instant::max()));
+  }
+  if (!next) return;
   turn.effects.emplace_back(
-      effect::Arm{JobDeadline::begin, std::min(*not_before - turn.now, clock_check)});
+      effect::Arm{JobDeadline::begin, std::min(*next - turn.now, clock_check)});
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ TROUPE_ENUM(JobDeadline, begin, progress)
 struct TermProgress {
   RangeSet met;
   RangeSet impossible;
-  std::optional<Instant> not_before;
-  std::string obstacle;  ///< Why it is impossible.
+  std::optional<Instant> not_before;  ///< Until then, `met` does not count.
+  std::string obstacle;               ///< Why it is impossible.
   std::optional<JobRef> watched;
 };
 

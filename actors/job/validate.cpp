@@ -77,14 +77,7 @@ struct Check {
 
   void dependencies(const std::vector<Dependency>& terms) {
     at_most(terms.size(), limits::dependencies, "dependencies");
-    bool pairs = false;
-    bool delays = false;
-    for (const auto& term : terms) {
-      duration(term.delay);
-      pairs |= term.kind == DependencyKind::aftercorr;
-      delays |= term.delay > Duration::zero();
-    }
-    that(!pairs || !delays, "aftercorr cannot be combined with a delay after another job's start");
+    for (const auto& term : terms) duration(term.delay);
   }
 
   void policies(const Policies& policies) {

@@ -18,6 +18,7 @@ std::string elements(const RangeSet& set) { return counted(set.size(), "element"
 std::string text_of(const Submitted&) { return "submitted"; }
 std::string text_of(const Held& held) { return "held by " + held.by; }
 std::string text_of(const Released& released) { return "released by " + released.by; }
+std::string text_of(const DependenciesMet&) { return "its dependencies are met"; }
 std::string text_of(const BeginReached&) { return "its time to begin has come"; }
 std::string text_of(const StopRequested& stop) { return "stopping: " + stop.request.detail; }
 std::string text_of(const SingledOut&) { return "singled out from its array"; }
@@ -45,10 +46,6 @@ std::string text_of(const Updated& updated) {
   if (to.millicpus_per_task) parts.push_back(cpus_text(*to.millicpus_per_task) + " a task");
   if (to.memory_bytes_per_node) parts.push_back("memory " + size_text(*to.memory_bytes_per_node));
   return "updated by " + updated.by + ": " + join(parts, ", ");
-}
-
-std::string text_of(const DependenciesMet& met) {
-  return "its dependencies are met" + until(met.not_before);
 }
 
 std::string text_of(const Placed& placed) {

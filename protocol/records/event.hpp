@@ -27,8 +27,7 @@ struct Updated {
 };
 
 struct DependenciesMet {
-  std::optional<Instant> not_before;  ///< If a term carries a delay.
-  TROUPE_RECORD(DependenciesMet, not_before)
+  TROUPE_RECORD(DependenciesMet)
 };
 
 struct BeginReached {

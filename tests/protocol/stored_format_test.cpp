@@ -43,7 +43,7 @@ ClusterIdentity id epoch
 Constraint attribute values negated
 Demand chunks per_node arrangement exclusive all_memory licenses
 Dependencies terms any
-DependenciesMet not_before
+DependenciesMet
 Dependency kind job delay
 ElementsDetached elements started
 ElementsUnblocked elements

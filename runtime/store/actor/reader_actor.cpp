@@ -31,7 +31,11 @@ class ReaderActor : public Actor {
   }
 
   void on(FindEvents& find, const Answer<FindEvents::Answer>& answer) {
-    read(answer, [&] { return storage_->events(existing(find.query.job).id, find.query.after); });
+    read(answer, [&] {
+      // An element without a record has no history but its array's.
+      const auto job = existing(find.query.job);
+      return storage_->events(job.version == 0 ? job.payload_id() : job.id, find.query.after);
+    });
   }
 
   void on(Resolve& resolve, const Answer<Resolve::Answer>& answer) {

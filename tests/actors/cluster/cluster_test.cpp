@@ -80,6 +80,46 @@ BOOST_AUTO_TEST_CASE(requeueing_an_element_reopens_its_array) {
   BOOST_TEST(hosts["n1"].runs[array + 2] == 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_requeued_job_waits_for_its_dependencies_again) {
+  const auto first = submit({.seconds = 60});
+  const auto second = submit({.policies = after(DependencyKind::afterok, {first})});
+  BOOST_TEST(outcome(second) == succeeded);
+  act(first, command::Requeue{});
+  act(second, command::Requeue{});
+  BOOST_TEST(outcome(second) == succeeded);
+  BOOST_TEST(job(first).state == succeeded);
+}
+
+BOOST_AUTO_TEST_CASE(a_terms_delay_binds_only_that_term) {
+  const auto slow = submit({.seconds = 6000});
+  const auto quick = submit({.seconds = 10});
+  const auto began = now();
+  const std::vector<Dependency> terms{{DependencyKind::after, {slow}, 5min},
+                                      {DependencyKind::afterok, {quick}}};
+  const auto either = submit({.policies{.dependencies{terms, true}}});
+  const auto both = submit({.policies{.dependencies{terms}}});
+  const auto lifted = submit({.policies{.dependencies{terms}}});
+  BOOST_TEST(runs(either));
+  act(lifted, command::Update{.dependencies = Dependencies{}});
+  BOOST_TEST(runs(lifted));
+  BOOST_TEST((now() == began + 10s));
+  BOOST_TEST(runs(both));
+  BOOST_TEST((now() == began + 5min));
+}
+
+BOOST_AUTO_TEST_CASE(a_requeue_forgets_an_old_retry_delay_but_not_a_begin_time) {
+  const auto retried = submit({.status = 1, .policies{.retries = 1, .retry_delay = 1h}});
+  const auto early = submit({.policies{.begin = now() + 1h}});
+  run_for(10s);
+  for (const auto id : {retried, early}) {
+    act(id, command::Cancel{});
+    act(id, command::Requeue{});
+  }
+  run_for(0s);
+  BOOST_TEST(job(retried).state == running);
+  BOOST_TEST(job(early).state == pending);
+}
+
 BOOST_AUTO_TEST_CASE(after_a_reboot_an_unreported_attempt_is_lost_and_not_launched_again) {
   const auto once = submit({.seconds = 60, .policies{.requeue = false}});
   const auto again = submit({.seconds = 60});
