@@ -30,7 +30,9 @@ order::Brief brief_of(const LaunchSpec& launch) {
        .owner = launch.owner,
        .name = launch.spec.name,
        .partition = policies.partition,
-       .shares = launch.shares},
+       .shares = launch.shares,
+       .account = policies.account,
+       .qos = policies.qos},
       policies.stop_after_disconnect};
 }
 

@@ -36,10 +36,17 @@ using ReaderHandle = Interface<
 using SchedulerHandle = Interface<
     Takes<Standing>,          // a job's record has changed
     Takes<NodeUpdate>,        // a node's status has changed
+    Takes<HistoryUpdate>,     // attempts have ended
     Takes<Reconfigured>,
-    Answers<Admit>,           // could any known nodes ever meet this demand?
+    Answers<Admit>,           // could the known nodes and the limits ever let this job start?
     Answers<ExplainQueued>,   // the last decision on these jobs
+    Answers<DescribeUsage>,
     Answers<DescribeNodes>>;
+
+/// Sums the attempts that have ended, from a durable cursor in the events.
+using AccountingHandle = Interface<
+    Takes<AttemptOver>,       // there is more to read
+    Takes<RollCall>>;         // tell a new scheduler all of it
 
 /// Plans against a snapshot, and only proposes.
 using EvaluationHandle = Interface<
@@ -50,6 +57,7 @@ using JobHandle = Interface<
     Answers<NewJob>,          // its first message, answered once the job is on disk
     Answers<Act>,             // a user's command, answered once its events are on disk
     Takes<Offer>,             // nodes are booked for it
+    Takes<Preempt>,
     Takes<NodeReport>,
     Takes<NodeLost>,
     Takes<Resync>,
@@ -201,6 +209,7 @@ inline Address<NodeHandle> node(const std::string& name) { return {"/controller/
 inline Address<PowerHandle> power() { return {"/controller/power"}; }
 inline Address<ConfigurationHandle> configuration() { return {"/controller/configuration"}; }
 inline Address<AftermathHandle> aftermath() { return {"/controller/aftermath"}; }
+inline Address<AccountingHandle> accounting() { return {"/controller/accounting"}; }
 inline Address<AuthorityHandle> authority() { return {"/controller/authority"}; }
 inline Address<DeskHandle> controller_desk() { return {"/controller/gateway"}; }
 inline Address<HooksHandle> controller_hooks() { return {"/controller/programs"}; }

@@ -174,6 +174,10 @@ struct NodeUpdate {
 struct Admit {
   using Answer = Result<api::Done>;
   Demand demand;
+  uint32_t uid = 0;
+  Association association;
+  std::string reservation;
+  uint64_t units = 0;  ///< The jobs that it would add to the queue.
   TROUPE_MESSAGE(Admit)
 };
 
@@ -185,12 +189,24 @@ struct Explanations {
 struct ExplainQueued {
   using Answer = Explanations;
   std::vector<JobId> jobs;
+  bool in_depth = false;  ///< Worth a plan that reaches further than the real one.
   TROUPE_MESSAGE(ExplainQueued)
 };
 
 struct DescribeNodes {
   using Answer = Result<api::NodeList>;
   TROUPE_MESSAGE(DescribeNodes)
+};
+
+struct DescribeUsage {
+  using Answer = Result<api::UsageReport>;
+  TROUPE_MESSAGE(DescribeUsage)
+};
+
+/// Replaces what the scheduler knows of these users.
+struct HistoryUpdate {
+  std::map<std::string, UserHistory, std::less<>> users;
+  TROUPE_MESSAGE(HistoryUpdate)
 };
 
 struct Snapshot;
@@ -325,7 +341,7 @@ struct Reconfigured {
   TROUPE_MESSAGE(Reconfigured)
 };
 
-// ---- To the follower of attempts' ends
+// ---- To the followers of attempts' ends
 
 struct AttemptOver {
   TROUPE_MESSAGE(AttemptOver)

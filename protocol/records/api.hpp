@@ -4,6 +4,7 @@
 
 #include "protocol/records/actor_status.hpp"
 #include "protocol/records/cluster_config.hpp"
+#include "protocol/records/consumption.hpp"
 #include "protocol/records/event.hpp"
 #include "protocol/records/launch.hpp"
 #include "protocol/records/limits.hpp"
@@ -169,6 +170,16 @@ struct ApplyConfig {
   TROUPE_RECORD(ApplyConfig, config)
 };
 
+struct UsageReport {
+  std::vector<UsageRow> rows;  ///< Each account is followed by its users, then by those below it.
+  TROUPE_RECORD(UsageReport, rows)
+};
+
+struct ShowUsage {
+  using Answer = UsageReport;
+  TROUPE_RECORD(ShowUsage)
+};
+
 struct ListActors {
   using Answer = ActorPage;
   std::optional<std::string> kind;
@@ -204,9 +215,9 @@ struct Shutdown {
 
 using Request = std::variant<Ping, Submit, Act, ListJobs, ShowJob, AwaitJob, ListEvents, ReadOutput,
                              ListNodes, ListActors, ShowActor, CrashActor, CancelAll, Shutdown,
-                             ActOnNode, IssueToken, ApplyConfig>;
+                             ActOnNode, IssueToken, ApplyConfig, ShowUsage>;
 
 using Response = std::variant<Refusal, Done, DaemonInfo, Accepted, JobView, JobPage, EventPage,
-                              OutputChunk, NodeList, ActorPage, ActorDetail, Token>;
+                              OutputChunk, NodeList, ActorPage, ActorDetail, Token, UsageReport>;
 
 }  // namespace troupe::api

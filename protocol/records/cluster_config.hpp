@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/records/record.hpp"
-#include "protocol/records/time.hpp"
+#include "protocol/records/policy.hpp"
 
 namespace troupe {
 
@@ -53,9 +52,10 @@ struct NodeGroup {
   int32_t weight = 0;                 ///< Lighter nodes are filled, and booted, first.
   std::vector<std::string> features;
   std::map<std::string, std::string, std::less<>> attributes;
-  std::string power;  ///< The name of its PowerPool, or empty.
+  std::string power;                   ///< The name of its PowerPool, or empty.
+  std::vector<std::string> gpu_types;  ///< As in NodeFacts. If not empty, as many as `gpus`.
   TROUPE_RECORD(NodeGroup, names, cpus, memory_bytes, gpus, reserved_memory_bytes, weight, features,
-                attributes, power)
+                attributes, power, gpu_types)
 };
 
 struct PowerPool {
@@ -79,7 +79,8 @@ struct Partition {
   std::vector<std::string> nodes;  ///< Otherwise these: expanded and sorted.
   bool is_default = false;         ///< Exactly one partition is, if there are any.
   std::optional<Duration> max_time;
-  TROUPE_RECORD(Partition, all_nodes, nodes, is_default, max_time)
+  ServiceClass service;  ///< Its limits have no `max_time` of their own.
+  TROUPE_RECORD(Partition, all_nodes, nodes, is_default, max_time, service)
 };
 
 /// The cluster file, read.
@@ -91,7 +92,15 @@ struct ClusterConfig {
   std::vector<NodeGroup> nodes;
   std::map<std::string, PowerPool, std::less<>> power;
   std::map<std::string, Partition, std::less<>> partitions;
-  TROUPE_RECORD(ClusterConfig, timeouts, access, hooks, health, nodes, power, partitions)
+  SchedulingPolicy scheduling;
+  PriorityPolicy priority;
+  std::map<std::string, UserPolicy, std::less<>> users;  ///< "*" is for those who are not named.
+  std::map<std::string, Account, std::less<>> accounts;
+  std::map<std::string, Qos, std::less<>> qos;
+  std::map<std::string, int64_t, std::less<>> licenses;
+  std::map<std::string, AdvanceReservation, std::less<>> reservations;
+  TROUPE_RECORD(ClusterConfig, timeouts, access, hooks, health, nodes, power, partitions,
+                scheduling, priority, users, accounts, qos, licenses, reservations)
 };
 
 /// A short fingerprint, to tell at a glance whether two daemons run the same configuration.

@@ -72,7 +72,8 @@ std::string text_of(const AttemptEnded& ended) {
 }
 
 std::string text_of(const Requeued& requeued) {
-  constexpr std::array causes{"on request", "for a retry", "after a fault of its node"};
+  constexpr std::array causes{"on request", "for a retry", "after a fault of its node",
+                              "after its preemption"};
   return std::string{"queued again "} + causes.at(static_cast<size_t>(requeued.cause)) +
          until(requeued.not_before);
 }

@@ -69,7 +69,7 @@ struct AttemptEnded {
   TROUPE_RECORD(AttemptEnded, outcome, usage)
 };
 
-TROUPE_ENUM(RequeueCause, user, retry, node_fault)
+TROUPE_ENUM(RequeueCause, user, retry, node_fault, preemption)
 
 struct Requeued {
   RequeueCause cause = RequeueCause::user;

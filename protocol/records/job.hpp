@@ -45,7 +45,9 @@ struct StopRequest {
   JobState state = JobState::cancelled;
   std::string detail;
   bool then_requeue = false;
-  TROUPE_RECORD(StopRequest, state, detail, then_requeue)
+  bool is_preemption = false;
+  std::optional<Duration> grace;  ///< From TERM to KILL, in place of the kill timeout.
+  TROUPE_RECORD(StopRequest, state, detail, then_requeue, is_preemption, grace)
 };
 
 /// The elements of an array that have no record of their own, by id.

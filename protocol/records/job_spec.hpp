@@ -36,8 +36,9 @@ struct Policies {
   Duration retry_delay = std::chrono::seconds{1};  ///< Doubles with each retry.
   bool requeue = true;                             ///< After the loss of a node or shepherd.
   std::optional<Duration> stop_after_disconnect;
+  std::string reservation;  ///< The AdvanceReservation to run in, or empty.
   TROUPE_RECORD(Policies, partition, account, qos, priority, hold, begin, dependencies, time_limit,
-                warning, retries, retry_delay, requeue, stop_after_disconnect)
+                warning, retries, retry_delay, requeue, stop_after_disconnect, reservation)
 };
 
 /// Where a job runs, reads and writes. Paths hold Slurm's patterns, such as %j, and are relative to

@@ -24,7 +24,9 @@ struct NodeFacts {
   std::map<std::string, std::string, std::less<>> attributes;
   std::vector<std::string> warnings;
   User runs_as;  ///< Its daemon's user. Unless that is root, it runs only that user's jobs.
-  TROUPE_RECORD(NodeFacts, name, capacity, features, attributes, warnings, runs_as)
+  /// By index, like "a100"; empty where it is not known. `capacity` counts only "gpu" itself.
+  std::vector<std::string> gpu_types;
+  TROUPE_RECORD(NodeFacts, name, capacity, features, attributes, warnings, runs_as, gpu_types)
 };
 
 /// What the store keeps of a node.

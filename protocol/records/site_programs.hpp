@@ -17,7 +17,13 @@ struct HookedAttempt {
   std::string partition;
   std::vector<Share> shares;
   std::optional<Outcome> outcome;  ///< For the hooks that run after it.
-  TROUPE_RECORD(HookedAttempt, attempt, job, owner, name, partition, shares, outcome)
+  std::string account;
+  std::string qos;
+  /// Only from the store, and only if its program started: from then to the attempt's end.
+  std::optional<Instant> started_at;
+  std::optional<Instant> ended_at;
+  TROUPE_RECORD(HookedAttempt, attempt, job, owner, name, partition, shares, outcome, account, qos,
+                started_at, ended_at)
 };
 
 struct HookResult {

@@ -18,14 +18,16 @@ std::vector<std::string> nodes_that_just_failed(const Job& job) {
 
 }  // namespace
 
-Demand demand_of(const JobSpec& spec, const User& owner) {
+Demand demand_of(const JobSpec& spec) {
   auto demand = spec.demand;
   const auto partitions = comma_list(spec.policies.partition);
-  for (auto& chunk : demand.chunks) {
-    if (!partitions.empty()) chunk.constraints.push_back({"partition", partitions});
-    chunk.constraints.push_back({"uid", {std::to_string(owner.uid)}});
-  }
+  if (partitions.empty()) return demand;
+  for (auto& chunk : demand.chunks) chunk.constraints.push_back({"partition", partitions});
   return demand;
+}
+
+Association association_of(const JobSpec& spec, const User& owner) {
+  return {owner.name, spec.policies.account, spec.policies.qos, spec.policies.partition};
 }
 
 Standing standing_of(const Job& job) {
@@ -34,16 +36,29 @@ Standing standing_of(const Job& job) {
                     .ref = job.ref(),
                     .version = job.version,
                     .ticket = job.ticket,
-                    .ended = is_final(job.state)};
+                    .ended = is_final(job.state),
+                    .association = association_of(job.spec, job.owner)};
+  if (!standing.ended) standing.units = job.array ? job.array->unstarted.size() : 1;
   if (job.is_queued()) {
-    standing.claim = Claim{
-        demand_of(job.spec, job.owner), policies.priority, policies.time_limit,
-        job.array ? difference(job.array->unstarted, job.array->blocked) : RangeSet::of(job.id),
-        nodes_that_just_failed(job)};
+    standing.claim = Claim{.demand = demand_of(job.spec),
+                           .priority = policies.priority,
+                           .time_limit = policies.time_limit,
+                           .ready = job.array ? difference(job.array->unstarted, job.array->blocked)
+                                              : RangeSet::of(job.id),
+                           .shunned = nodes_that_just_failed(job),
+                           .uid = job.owner.uid,
+                           .submitted_at = job.submitted_at,
+                           .reservation = policies.reservation};
   }
   if (const auto* attempt = job.live_attempt()) {
-    standing.holding =
-        Holding{attempt->shares, attempt->began(Stage::running), policies.time_limit};
+    const auto placed_at = attempt->began(Stage::dispatch).value_or(job.since);
+    standing.holding = Holding{.shares = attempt->shares,
+                               .since = attempt->began(Stage::running).value_or(placed_at),
+                               .time_limit = policies.time_limit,
+                               .licenses = job.spec.demand.licenses,
+                               .attempt = attempt->number};
+    if (job.state == JobState::stopping) standing.holding->stopping_since = job.since;
+    if (job.stop) standing.holding->grace = job.stop->grace;
   }
   if (job.array) {
     standing.max_running = job.spec.array->max_running;

@@ -2,6 +2,7 @@
 
 // What jobs and the scheduler tell each other.
 
+#include "protocol/records/consumption.hpp"
 #include "protocol/records/job.hpp"
 
 namespace troupe {
@@ -13,15 +14,22 @@ struct Claim {
   std::optional<Duration> time_limit;
   RangeSet ready;                    ///< The job's own id, or those of the elements that may start.
   std::vector<std::string> shunned;  ///< Nodes that have just failed it, and are its last choice.
-  TROUPE_RECORD(Claim, demand, priority, time_limit, ready, shunned)
+  uint32_t uid = 0;
+  Instant submitted_at;
+  std::string reservation;
+  TROUPE_RECORD(Claim, demand, priority, time_limit, ready, shunned, uid, submitted_at, reservation)
 };
 
 /// What a job's live attempt holds.
 struct Holding {
   std::vector<Share> shares;
-  std::optional<Instant> started_at;
+  Instant since;  ///< When its program started or, until then, when it was placed.
   std::optional<Duration> time_limit;
-  TROUPE_RECORD(Holding, shares, started_at, time_limit)
+  std::map<std::string, int64_t, std::less<>> licenses;
+  uint32_t attempt = 0;  ///< 0 while it is only on offer.
+  std::optional<Instant> stopping_since;
+  std::optional<Duration> grace;  ///< Of that stop.
+  TROUPE_RECORD(Holding, shares, since, time_limit, licenses, attempt, stopping_since, grace)
 };
 
 /// All that the scheduler needs of a job's record. Each replaces the last.
@@ -37,14 +45,25 @@ struct Standing {
   RangeSet unborn;                      ///< An array's elements that have no record.
   /// The job's actor has just started, so messages to it may have been lost.
   bool restarted = false;
+  Association association;
+  uint64_t units =
+      0;  ///< How many unfinished jobs it counts as: for an array, the unstarted elements.
   TROUPE_RECORD(Standing, job, ref, version, ticket, ended, claim, holding, max_running, unborn,
-                restarted)
+                restarted, association, units)
 };
 
 Standing standing_of(const Job& job);
 
-/// The spec's demand, held to the nodes of its partition that can run its owner's programs.
-Demand demand_of(const JobSpec& spec, const User& owner);
+/// The spec's demand, held to the nodes of its partition.
+Demand demand_of(const JobSpec& spec);
+Association association_of(const JobSpec& spec, const User& owner);
+
+/// The scheduler needs an attempt's resources for another job. It may be repeated.
+struct Preempt {
+  uint32_t attempt = 0;
+  StopRequest request;
+  TROUPE_RECORD(Preempt, attempt, request)
+};
 
 /// What the scheduler tells a node that drains or saves power. Each replaces the last.
 struct Occupancy {

@@ -20,7 +20,11 @@ HookedAttempt ended_attempt(Database& database, JobId id, uint64_t place) {
           .name = std::move(job->spec.name),
           .partition = std::move(job->spec.policies.partition),
           .shares = std::move(attempt.shares),
-          .outcome = std::move(attempt.outcome)};
+          .outcome = std::move(attempt.outcome),
+          .account = std::move(job->spec.policies.account),
+          .qos = std::move(job->spec.policies.qos),
+          .started_at = attempt.began(Stage::running),
+          .ended_at = attempt.ended_at};
 }
 
 }  // namespace
