@@ -42,6 +42,8 @@ constexpr auto catalogue = std::to_array<Command>({
     {"The cluster", "actors", "List the daemon's actors", commands::actors},
     {"The cluster", "actor show", "Show an actor's deadlines and messages", commands::actor_show},
     {"The cluster", "actor crash", "Fail an actor, as a drill", commands::actor_crash},
+    {"Try things out", "simulate", "Run made-up clusters through faults", commands::in_lab},
+    {"Try things out", "replay", "Schedule a past workload under another policy", commands::in_lab},
 });
 
 bool belongs_to(const Command& command, std::string_view family) {

@@ -44,4 +44,7 @@ int config_check(const Invocation& call);
 int config_show(const Invocation& call);
 int config_apply(const Invocation& call);
 
+/// Becomes troupe-lab, which has the commands that run actors on a virtual clock.
+int in_lab(const Invocation& call);
+
 }  // namespace troupe::cli::commands

@@ -42,7 +42,7 @@ const Command& take_command(Words& words) {
 
 }  // namespace
 
-int dispatch(Words words) {
+int dispatch(Words words, int (*instead)(const Invocation&)) {
   std::string help_command = "troupe --help";
   try {
     try {
@@ -54,7 +54,7 @@ int dispatch(Words words) {
       const Invocation call{std::string{command.name}, std::string{command.summary},
                             std::move(words)};
       help_command = "troupe " + call.name + " --help";
-      return command.run(call);
+      return instead != nullptr ? instead(call) : command.run(call);
     } catch (const HelpWanted& help) {
       print(help.text);
       return 0;

@@ -5,8 +5,8 @@
 #include "pretend_host.hpp"
 #include "pretend_programs.hpp"
 #include "protocol/interfaces/catalogue.hpp"
+#include "runtime/simulation/stage.hpp"
 #include "runtime/store/engine/storage.hpp"
-#include "stage.hpp"
 #include "tests/support/scratch.hpp"
 
 BOOST_TEST_DONT_PRINT_LOG_VALUE(troupe::JobState)
@@ -29,7 +29,7 @@ struct Work {
 };
 
 /// The controller's actors with a real store, and agents on pretend hosts of four CPUs.
-class Cluster : public Stage {
+class Cluster : public simulation::Stage {
  public:
   explicit Cluster(uint64_t seed = 1, const std::vector<std::string>& nodes = {"n1"});
   ~Cluster() override { stop(); }

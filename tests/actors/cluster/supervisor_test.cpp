@@ -3,12 +3,13 @@
 #include <boost/test/unit_test.hpp>
 
 #include "actors/core/spawn.hpp"
-#include "stage.hpp"
+#include "runtime/simulation/stage.hpp"
 
 namespace troupe::test {
 namespace {
 
 using namespace std::chrono_literals;
+using simulation::Stage;
 using Lines = std::vector<std::string>;
 
 struct Poke {

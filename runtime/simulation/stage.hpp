@@ -7,7 +7,7 @@
 
 #include "actors/core/supervisor.hpp"
 
-namespace troupe::test {
+namespace troupe::simulation {
 
 /// Actors on CAF's deterministic scheduler and a virtual clock. The seed picks who runs next.
 class Stage : private Environment {
@@ -53,4 +53,4 @@ class Stage : private Environment {
   std::map<std::string, caf::actor> roots_;
 };
 
-}  // namespace troupe::test
+}  // namespace troupe::simulation

@@ -1,8 +1,8 @@
-#include "stage.hpp"
+#include "runtime/simulation/stage.hpp"
 
 #include <utility>
 
-namespace troupe::test {
+namespace troupe::simulation {
 
 using namespace std::chrono_literals;
 
@@ -82,4 +82,4 @@ void Stage::log(LogLevel level, std::string_view path, std::string_view text) {
   if (level == LogLevel::error) errors.push_back(std::string{path} + ": " + std::string{text});
 }
 
-}  // namespace troupe::test
+}  // namespace troupe::simulation

@@ -1,0 +1,1 @@
+troupe_library(troupe_stage . troupe_actors ONLY "/stage\\.cpp$")
