@@ -71,7 +71,7 @@ class AftermathActor : public Actor {
     insist(at::store(), LoadEnds{read_to_}, [this](LoadedEnds& page) {
       is_reading_ = false;
       read_to_ = page.read_to;
-      may_have_more_ |= !page.ends.empty();
+      may_have_more_ |= page.has_more;
       for (auto& [sequence, attempt] : page.ends) ends_[sequence].attempt = std::move(attempt);
       advance();
     });

@@ -163,7 +163,7 @@ std::optional<Duration> allowance(const Job& job, const Timeouts& timeouts) {
   if (job.live_attempt() == nullptr || job.state == JobState::running) return std::nullopt;
   const auto stage = job.live_attempt()->stages.back().stage;
   if (stage == Stage::prolog || stage == Stage::epilog) return timeouts.hook + timeouts.start;
-  return job.stop ? timeouts.kill + timeouts.start : timeouts.start;
+  return job.stop ? job.stop->grace.value_or(timeouts.kill) + timeouts.start : timeouts.start;
 }
 
 void send(Turn& turn, order::Any what) { send_to(turn, head, std::move(what)); }
@@ -218,6 +218,16 @@ void on_node_lost(Turn& turn, const NodeLost& lost) {
   if (!turn.job().stop && stage(turn) != Stage::epilog) stop(turn, {JobState::lost, lost.detail});
 }
 
+void on_preempt(Turn& turn, const Preempt& order) {
+  const auto& job = turn.job();
+  const auto* live = job.live_attempt();
+  if (live == nullptr || live->number != order.attempt || job.state == JobState::stopping) return;
+  auto request = order.request;
+  request.then_requeue =
+      !turn.machine.go_possible || (request.then_requeue && job.spec.policies.requeue);
+  stop(turn, request);
+}
+
 void on_overdue(Turn& turn) {
   const auto allowed = allowance(turn.job(), turn.config->timeouts);
   if (!allowed) return;
@@ -248,7 +258,7 @@ void end(Turn& turn, const Outcome& outcome, const Usage& usage, Instant at) {
   turn.record(event::AttemptEnded{outcome, usage}, at);
   turn.machine.phases = std::vector<StepPhase>{};
   send_to_all(turn, order::Forget{outcome});
-  if (!turn.config->hooks.job_ended.empty()) turn.effects.emplace_back(effect::RunEndHook{});
+  turn.effects.emplace_back(effect::AnnounceEnd{});
 }
 
 }  // namespace troupe::attempt

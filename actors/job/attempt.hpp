@@ -10,6 +10,7 @@ namespace troupe::attempt {
 void on_offer(Turn& turn, const Offer& offer);
 void on_report(Turn& turn, const NodeReport& from_node);
 void on_node_lost(Turn& turn, const NodeLost& lost);
+void on_preempt(Turn& turn, const Preempt& order);
 void on_overdue(Turn& turn);
 
 /// Takes up the latest attempt, whatever its nodes have or have not been told.

@@ -13,7 +13,8 @@ struct Obey {
 
   bool is_pending() const { return job.state == JobState::pending; }
   bool is_being_cancelled() const {
-    return job.stop && job.stop->state == JobState::cancelled && !job.stop->then_requeue;
+    return job.stop && job.stop->state == JobState::cancelled && !job.stop->then_requeue &&
+           !job.stop->is_preemption;
   }
   void remark(const std::string& fact) const {
     turn.answer = api::Done{"job " + to_text(job.ref()) + ' ' + fact};
@@ -51,7 +52,7 @@ struct Obey {
       if (!requeue.hold) remark("is pending already");
     } else if (job.outcome) {
       turn.record(event::Requeued{event::RequeueCause::user});
-    } else if (!job.stop || !job.stop->then_requeue) {
+    } else if (!job.stop || !job.stop->then_requeue || job.stop->is_preemption) {
       attempt::stop(turn, {JobState::cancelled, "requeued by " + by, true});
     }
     if (requeue.hold && !job.held) turn.record(event::Held{by});

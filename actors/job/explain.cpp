@@ -59,10 +59,11 @@ Wait on_nodes(const Job& job, const Timeouts& timeouts, Instant now) {
     wait.detail = "its program has ended, and the epilog runs on " + nodes +
                   "; one that takes over " + to_text(timeouts.hook) + " is killed";
   } else if (job.stop) {
+    const auto grace = job.stop->grace.value_or(timeouts.kill);
     wait.reason = WaitReason::killing;
     wait.detail = job.stop->detail + "; its processes on " + node +
-                  " get SIGTERM, and SIGKILL after " + to_text(timeouts.kill);
-    if (now < since + timeouts.kill) wait.deadline = since + timeouts.kill;
+                  " get SIGTERM, and SIGKILL after " + to_text(grace);
+    if (now < since + grace) wait.deadline = since + grace;
   } else if (stage == Stage::dispatch) {
     wait.reason = WaitReason::dispatch;
     wait.detail = "it has yet to be accepted by " + nodes + "; past the deadline it is placed anew";

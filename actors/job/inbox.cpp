@@ -27,6 +27,8 @@ bool merge(input::Any& waiting, input::Any& later) {
     const auto& again = std::get<NodeLost>(later);
     return lost->node == again.node && lost->attempt == again.attempt &&
            lost->is_reachable == again.is_reachable;
+  } else if (auto* order = std::get_if<Preempt>(&waiting)) {
+    *order = std::get<Preempt>(later);
   } else if (const auto* deadline = std::get_if<JobDeadline>(&waiting)) {
     return *deadline == std::get<JobDeadline>(later);
   }

@@ -47,6 +47,7 @@ class JobActor : public Actor {
   }
 
   void on(Offer& offer) { receive(std::move(offer)); }
+  void on(Preempt& order) { receive(std::move(order)); }
   void on(NodeReport& report) { receive(std::move(report)); }
   void on(NodeLost& lost) { receive(std::move(lost)); }
   void on(Resync& resync) { receive(resync); }
@@ -241,7 +242,10 @@ class JobActor : public Actor {
     }
   }
 
-  void carry_out(effect::RunEndHook&, Work&) { tell(at::aftermath(), AttemptOver{}); }
+  void carry_out(effect::AnnounceEnd&, Work& work) {
+    tell(at::accounting(), AttemptOver{});
+    if (!work.turn.config->hooks.job_ended.empty()) tell(at::aftermath(), AttemptOver{});
+  }
 
   void carry_out(effect::Forward& forward, Work& work) {
     ++forwarding_;

@@ -88,6 +88,7 @@ void handle(Turn& turn, const input::Any& input) {
                    if (offer.ticket != turn.job().ticket) return;
                    is_array ? array::on_offer(turn, offer) : attempt::on_offer(turn, offer);
                  },
+                 [&](const Preempt& order) { attempt::on_preempt(turn, order); },
                  [&](const NodeReport& report) { attempt::on_report(turn, report); },
                  [&](const NodeLost& lost) { attempt::on_node_lost(turn, lost); },
                  [&](const Resync&) { attempt::repeat_orders(turn); },

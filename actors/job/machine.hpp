@@ -69,8 +69,8 @@ struct Facts {
   std::vector<DependencyFact> facts;
 };
 
-using Any = std::variant<Submit, Recover, Condemn, Command, Offer, NodeReport, NodeLost, Resync,
-                         JobDeadline, News, Facts, ElementCensus>;
+using Any = std::variant<Submit, Recover, Condemn, Command, Offer, Preempt, NodeReport, NodeLost,
+                         Resync, JobDeadline, News, Facts, ElementCensus>;
 
 }  // namespace input
 
@@ -107,9 +107,10 @@ struct Forward {
   bool is_single = false;
 };
 
-struct RunEndHook {};
+/// An attempt has ended, for those who follow such events.
+struct AnnounceEnd {};
 
-using Any = std::variant<Send, Prepare, RunEndHook, Arm, Watch, StartElements, Forward>;
+using Any = std::variant<Send, Prepare, AnnounceEnd, Arm, Watch, StartElements, Forward>;
 
 }  // namespace effect
 

@@ -55,7 +55,7 @@ Result<api::Done> settle_partition(Policies& policies, const ClusterConfig& conf
   return api::Done{objection ? objection->message + ", so the job will not run there" : ""};
 }
 
-std::optional<Refusal> refuse_overtime(const Policies& policies, const ClusterConfig& config) {
+std::optional<Refusal> refuse_in_partitions(const Policies& policies, const ClusterConfig& config) {
   for (const auto& name : comma_list(policies.partition)) {
     if (auto refusal = refuse_in(name, policies.time_limit, config)) return refusal;
   }

@@ -10,6 +10,6 @@ namespace troupe {
 Result<api::Done> settle_partition(Policies& policies, const ClusterConfig& config);
 
 /// Refuses a time limit, or the lack of one, that one of the job's partitions does not allow.
-std::optional<Refusal> refuse_overtime(const Policies& policies, const ClusterConfig& config);
+std::optional<Refusal> refuse_in_partitions(const Policies& policies, const ClusterConfig& config);
 
 }  // namespace troupe

@@ -28,12 +28,20 @@ std::optional<Instant> pause_after_refusals(const Job& job, Instant now) {
 event::Any sequel(const Job& job, Instant now, std::optional<Instant> fenced_at) {
   const auto& policies = job.spec.policies;
   auto outcome = job.attempts.back().outcome.value();
-  if (job.stop && job.stop->then_requeue) return event::Requeued{RequeueCause::user, fenced_at};
+  const bool may_run_again = job.attempts.size() < limits::attempts;
+  if (job.stop && job.stop->is_preemption) {
+    // It may have ended by itself before the stop reached it.
+    if (outcome.state == JobState::succeeded) return event::Ended{outcome};
+    if (job.stop->then_requeue && may_run_again) {
+      return event::Requeued{RequeueCause::preemption, fenced_at};
+    }
+  } else if (job.stop && job.stop->then_requeue)
+    return event::Requeued{RequeueCause::user, fenced_at};
   if (job.stop && job.stop->state == JobState::cancelled) {
     // Whoever was told that it is cancelled can rely on that, even if it just then ended by itself.
     return event::Ended{{job.stop->state, outcome.exit_status, outcome.signal, job.stop->detail}};
   }
-  if (outcome.state == JobState::succeeded || job.attempts.size() >= limits::attempts) {
+  if (outcome.state == JobState::succeeded || !may_run_again) {
     return event::Ended{outcome};
   }
   if (never_ran(job.attempts.back())) {

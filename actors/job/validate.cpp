@@ -61,6 +61,7 @@ struct Check {
     that(tasks > 0, "the job has no tasks");
     for (const auto& chunk : demand.chunks) resources(chunk.each, tasks);
     resources(demand.per_node, 1);
+    resources({.counted = demand.licenses}, 1);
   }
 
   void array(const ArraySpec& array) {

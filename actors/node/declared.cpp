@@ -25,6 +25,7 @@ void apply_group(const NodeGroup& group, NodeRecord& record) {
     settle(capacity.counted[std::string{gpu}], *group.gpus,
            [](int64_t count) { return counted(count, "GPU"); });
   }
+  if (!group.gpu_types.empty()) facts.gpu_types = group.gpu_types;
   capacity.memory_bytes = std::max<int64_t>(capacity.memory_bytes - group.reserved_memory_bytes, 0);
   for (const auto& feature : group.features) {
     if (std::ranges::count(facts.features, feature) == 0) facts.features.push_back(feature);

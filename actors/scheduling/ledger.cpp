@@ -1,17 +1,66 @@
 #include "actors/scheduling/ledger.hpp"
 
-namespace troupe {
+#include "protocol/records/limits.hpp"
 
-Resources LedgerNode::capacity() const {
-  auto capacity = status.record.facts.capacity;
-  if (status.record.has_joined) return capacity;
+namespace troupe {
+namespace {
+
+/// Like "gpu:a100", or empty if the type is not known.
+std::string typed_gpu(const NodeFacts& node, size_t index) {
+  const bool is_known = index < node.gpu_types.size() && !node.gpu_types[index].empty();
+  return is_known ? (std::string{gpu} + ':').append(node.gpu_types[index]) : "";
+}
+
+Resources capacity_of(const NodeRecord& record) {
+  auto capacity = record.facts.capacity;
+  for (int64_t index = 0; index < capacity.count_of(gpu); ++index) {
+    if (const auto name = typed_gpu(record.facts, index); !name.empty()) ++capacity.counted[name];
+  }
+  if (record.has_joined) return capacity;
   if (capacity.millicpus == 0) capacity.millicpus = int64_t{1} << 32;
   if (capacity.memory_bytes == 0) capacity.memory_bytes = int64_t{1} << 48;
   return capacity;
 }
 
+/// First those of the types that it asks for, then any. The share is charged for their types.
+void give_gpus(Share& share, const LedgerNode& node) {
+  const auto wanted = share.resources.count_of(gpu);
+  auto typed_left = share.resources;
+  std::set<uint32_t> given;
+  for (const bool any_type : {false, true}) {
+    for (uint32_t index = 0; index < node.capacity.count_of(gpu); ++index) {
+      if (std::ssize(given) == wanted) break;
+      if (node.gpus_in_use.contains(index) || given.contains(index)) continue;
+      const auto type = typed_gpu(node.status.record.facts, index);
+      if (!any_type && typed_left.counted[type]-- <= 0) continue;
+      if (any_type && !type.empty()) ++share.resources.counted[type];
+      given.insert(index);
+    }
+  }
+  share.gpu_indices.assign(given.begin(), given.end());
+}
+
+bool is_private(const LedgerNode& node) { return node.status.record.facts.runs_as.uid != 0; }
+
+int64_t free_millicpus(const LedgerNode& node) {
+  return node.capacity.millicpus - node.status.booked.millicpus;
+}
+
+}  // namespace
+
+Instant planned_end(Instant start, std::optional<Duration> run_time) {
+  if (run_time) return start + *run_time;
+  return start + (start < horizon ? horizon.time_since_epoch() : limits::longest_duration);
+}
+
+NodeOrder order_of(const LedgerNode& node, int64_t free_millicpus, Packing packing) {
+  const auto& status = node.status;
+  return {status.record.power, status.failed_boots, status.weight,
+          packing == Packing::pack ? free_millicpus : -free_millicpus, node.name()};
+}
+
 Resources LedgerNode::free() const {
-  auto left = capacity();
+  auto left = capacity;
   left -= status.booked;
   return left;
 }
@@ -21,48 +70,84 @@ uint32_t Ledger::elements_booked(JobId array) const {
   return found == elements_booked_.end() ? 0 : found->second;
 }
 
+// A node's place among the open ones follows from its state, so each change lies between these two.
+void Ledger::close(const LedgerNode& node) {
+  open_.erase(order_of(node, free_millicpus(node), packing_));
+}
+
+void Ledger::reopen(const LedgerNode& node) {
+  if (!node.status.schedulable || free_millicpus(node) <= 0) return;
+  open_.emplace(order_of(node, free_millicpus(node), packing_), &node);
+}
+
+void Ledger::set_packing(Packing packing) {
+  if (packing == packing_) return;
+  packing_ = packing;
+  open_.clear();
+  for (const auto& [name, node] : nodes_) reopen(node);
+}
+
 void Ledger::update_node(NodeStatus status, uint64_t serial) {
   auto& node = nodes_[status.record.facts.name];
+  close(node);
+  private_nodes_ -= is_private(node) ? 1 : 0;
   status.booked = std::move(node.status.booked);
   node.status = std::move(status);
   node.serial = serial;
-  ++generation_;
+  node.capacity = capacity_of(node.status.record);
+  private_nodes_ += is_private(node) ? 1 : 0;
+  reopen(node);
+  ++layout_;
 }
 
 void Ledger::remove_node(const std::string& name) {
-  const auto node = nodes_.find(name);
-  if (node != nodes_.end() && node->second.jobs.empty()) nodes_.erase(node);
+  if (!nodes_.contains(name)) return;
+  update_node({.record{.facts{name}, .has_joined = true}}, 0);
+  if (nodes_.at(name).jobs.empty()) nodes_.erase(name);
 }
 
 void Ledger::book(JobId job, Booking booking) {
-  release(job);
-  for (const auto& share : booking.holding.shares) {
-    auto& node = nodes_[share.node];
-    node.status.record.facts.name = share.node;
+  const auto& holding = booking.holding;
+  for (const auto& share : holding.shares) {
+    const auto [entry, is_new] = nodes_.try_emplace(share.node);
+    auto& node = entry->second;
+    if (is_new) node.status.record.facts.name = share.node;
+    close(node);
     node.status.booked += share.resources;
+    reopen(node);
     node.jobs.insert(job);
     ++node.uses;
-    generation_ += node.is_watched() && node.jobs.size() == 1 ? 1 : 0;
+    watched_flips_ += node.is_watched() && node.jobs.size() == 1 ? 1 : 0;
     node.gpus_in_use.insert(share.gpu_indices.begin(), share.gpu_indices.end());
   }
-  if (booking.array != 0) ++elements_booked_[booking.array];
+  if (!holding.licenses.empty()) {
+    licences_ += {.counted = holding.licenses};
+    licence_holders_.insert(job);
+  }
+  if (booking.array() != 0) ++elements_booked_[booking.array()];
+  by_end_.emplace(booking.expected_end, job);
   bookings_.emplace(job, std::move(booking));
 }
 
-void Ledger::release(JobId job) {
-  const auto entry = bookings_.extract(job);
-  if (!entry) return;
-  const auto& booking = entry.mapped();
+std::optional<Booking> Ledger::release(JobId job) {
+  auto entry = bookings_.extract(job);
+  if (!entry) return std::nullopt;
+  auto& booking = entry.mapped();
   for (const auto& share : booking.holding.shares) {
     auto& node = nodes_.at(share.node);
+    close(node);
     node.status.booked -= share.resources;
+    reopen(node);
     node.jobs.erase(job);
-    generation_ += node.is_watched() && node.jobs.empty() ? 1 : 0;
+    watched_flips_ += node.is_watched() && node.jobs.empty() ? 1 : 0;
     for (const auto index : share.gpu_indices) node.gpus_in_use.erase(index);
   }
-  if (booking.array != 0 && --elements_booked_[booking.array] == 0) {
-    elements_booked_.erase(booking.array);
+  if (licence_holders_.erase(job) > 0) licences_ -= {.counted = booking.holding.licenses};
+  if (booking.array() != 0 && --elements_booked_[booking.array()] == 0) {
+    elements_booked_.erase(booking.array());
   }
+  by_end_.erase({booking.expected_end, job});
+  return std::move(booking);
 }
 
 bool Ledger::confirm(std::vector<Share>& shares) const {
@@ -72,10 +157,7 @@ bool Ledger::confirm(std::vector<Share>& shares) const {
     const auto& node = found->second;
     if (!node.status.is_ready() || !node.free().covers(share.resources)) return false;
     share.incarnation = node.status.incarnation;
-    for (uint32_t index = 0; std::ssize(share.gpu_indices) < share.resources.count_of(gpu);
-         ++index) {
-      if (!node.gpus_in_use.contains(index)) share.gpu_indices.push_back(index);
-    }
+    if (share.resources.count_of(gpu) > 0) give_gpus(share, node);
   }
   return true;
 }

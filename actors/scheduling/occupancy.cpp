@@ -1,6 +1,6 @@
 #include "actors/scheduling/occupancy.hpp"
 
-#include "actors/scheduling/placement.hpp"
+#include <algorithm>
 
 namespace troupe {
 
@@ -12,9 +12,13 @@ std::map<std::string, Occupancy> Occupancies::changes(const Ledger& ledger,
   std::map<std::string, Occupancy> present;
   std::map<std::string, Occupancy> changed;
   std::map<std::string_view, uint32_t> warm;
-  for (const auto& room : idle_rooms(ledger, Among::known)) {
-    const auto& node = *room.node;
-    if (!node.is_watched()) continue;
+  std::vector<const LedgerNode*> watched;
+  for (const auto& [name, node] : ledger.nodes()) {
+    if (node.is_watched()) watched.push_back(&node);
+  }
+  std::ranges::stable_sort(watched, {}, [](const LedgerNode* node) { return node->status.weight; });
+  for (const auto* each : watched) {
+    const auto& node = *each;
     const bool is_idle = node.jobs.empty();
     Occupancy occupancy{node.serial, is_idle, wanted.contains(node.name()),
                         is_idle ? node.uses : 0};

@@ -19,20 +19,24 @@ int64_t pieces_in(const Resources& free, const Resources& each, int64_t wanted) 
   return wanted;
 }
 
-bool can_open(const Demand& demand, const Room& room) {
-  const auto& node = *room.node;
-  if (demand.exclusive && room.free.millicpus < node.capacity().millicpus) return false;
-  if (demand.all_memory && room.free.memory_bytes < node.capacity().memory_bytes) return false;
-  return room.free.covers(demand.per_node);
+bool can_open(const Demand& demand, const LedgerNode& node, const Resources& free) {
+  if (demand.exclusive && free.millicpus < node.capacity.millicpus) return false;
+  if (demand.all_memory && free.memory_bytes < node.capacity.memory_bytes) return false;
+  return free.covers(demand.per_node);
+}
+
+bool allows(const Chunk& chunk, const LedgerNode& node) {
+  return std::ranges::all_of(chunk.constraints,
+                             [&](const Constraint& rule) { return satisfies(node.status, rule); });
 }
 
 /// Puts up to `wanted` pieces into a room, and says how many.
-int64_t fill(const Demand& demand, const Chunk& chunk, int64_t wanted, const Room& room, Fit& fit) {
-  const auto allows = [&](const auto& rule) { return satisfies(room.node->status, rule); };
-  if (room.free.millicpus < chunk.each.millicpus || !can_open(demand, room)) return 0;
-  if (!std::ranges::all_of(chunk.constraints, allows)) return 0;
+int64_t fill(const Demand& demand, const Chunk& chunk, int64_t wanted, const Room& room,
+             const Narrowing& narrow, Fit& fit) {
+  if (!allows(chunk, *room.node)) return 0;
+  auto free = narrow ? narrow(room) : room.free;
+  if (!can_open(demand, *room.node, free)) return 0;
   if (demand.arrangement == Arrangement::scatter) wanted = fit.tasks == 0 ? 1 : 0;
-  auto free = room.free;
   free -= demand.per_node;
   free -= fit.resources;
   const auto pieces = pieces_in(free, chunk.each, wanted);
@@ -41,28 +45,34 @@ int64_t fill(const Demand& demand, const Chunk& chunk, int64_t wanted, const Roo
   return pieces;
 }
 
+/// The test that rules out most rooms, and costs the least.
+bool could_take(const Demand& demand, const Chunk& chunk, const Room& room) {
+  return room.free.millicpus >= chunk.each.millicpus &&
+         room.free.memory_bytes >= chunk.each.memory_bytes + demand.per_node.memory_bytes;
+}
+
 std::vector<Fit> place_within(const Demand& demand, std::span<const Room> rooms, size_t first,
-                              size_t last) {
-  std::map<size_t, Fit> used;
-  std::vector<size_t> order;
+                              size_t last, const Narrowing& narrow) {
+  std::vector<Fit> fits;
+  std::map<size_t, size_t> of_earlier_chunks;  // From a room to its fit.
   for (const auto& chunk : demand.chunks) {
+    for (size_t i = of_earlier_chunks.size(); i < fits.size(); ++i)
+      of_earlier_chunks[fits[i].room] = i;
     int64_t left = chunk.count;
     for (auto i = first; i < last && left > 0; ++i) {
-      const auto earlier = used.find(i);
-      auto fit = earlier == used.end() ? Fit{.room = i} : earlier->second;
-      const auto pieces = fill(demand, chunk, left, rooms[i], fit);
-      if (pieces == 0) continue;
-      left -= pieces;
-      if (used.insert_or_assign(i, std::move(fit)).second) order.push_back(i);
+      if (!could_take(demand, chunk, rooms[i])) continue;
+      const auto earlier = of_earlier_chunks.find(i);
+      Fit fresh{i, rooms[i].node};
+      auto& fit = earlier == of_earlier_chunks.end() ? fresh : fits[earlier->second];
+      left -= fill(demand, chunk, left, rooms[i], narrow, fit);
+      if (fresh.tasks > 0) fits.push_back(std::move(fresh));
     }
     if (left > 0) return {};
   }
-  std::vector<Fit> fits;
-  for (const auto i : order) {
-    auto& booked = fits.emplace_back(std::move(used[i])).resources;
+  for (auto& [room, node, booked, tasks] : fits) {
     booked += demand.per_node;
-    if (demand.exclusive) booked.millicpus = rooms[i].free.millicpus;
-    if (demand.all_memory) booked.memory_bytes = rooms[i].free.memory_bytes;
+    if (demand.exclusive) booked.millicpus = node->capacity.millicpus;
+    if (demand.all_memory) booked.memory_bytes = node->capacity.memory_bytes;
   }
   return fits;
 }
@@ -87,23 +97,48 @@ bool satisfies(const NodeStatus& node, const Constraint& constraint) {
   return std::ranges::any_of(constraint.values, has) != constraint.negated;
 }
 
-std::vector<Fit> place(const Demand& demand, std::span<const Room> rooms) {
-  if (demand.arrangement != Arrangement::pack) return place_within(demand, rooms, 0, rooms.size());
+bool suits(const Demand& demand, const LedgerNode& node) {
+  return std::ranges::any_of(demand.chunks,
+                             [&](const Chunk& chunk) { return allows(chunk, node); });
+}
+
+Demand for_user(uint32_t uid, Demand demand) {
+  for (auto& chunk : demand.chunks) chunk.constraints.push_back({"uid", {std::to_string(uid)}});
+  return demand;
+}
+
+std::vector<Fit> place(const Demand& demand, std::span<const Room> rooms, const Narrowing& narrow) {
+  if (demand.arrangement != Arrangement::pack) {
+    return place_within(demand, rooms, 0, rooms.size(), narrow);
+  }
+  const auto& first = demand.chunks.front();
   for (size_t i = 0; i < rooms.size(); ++i) {
-    if (auto fits = place_within(demand, rooms, i, i + 1); !fits.empty()) return fits;
+    if (rooms[i].free.millicpus / first.count < first.each.millicpus) continue;
+    if (auto fits = place_within(demand, rooms, i, i + 1, narrow); !fits.empty()) return fits;
   }
   return {};
+}
+
+int64_t pieces_of(const Demand& demand) {
+  int64_t pieces = 0;
+  for (const auto& chunk : demand.chunks) pieces += chunk.count;
+  return pieces;
+}
+
+int64_t pieces_that_fit(const Demand& demand, const Room& room) {
+  int64_t pieces = 0;
+  for (const auto& chunk : demand.chunks) {
+    Fit fit;
+    if (could_take(demand, chunk, room)) pieces += fill(demand, chunk, chunk.count, room, {}, fit);
+  }
+  return demand.arrangement == Arrangement::pack && pieces < pieces_of(demand) ? 0 : pieces;
 }
 
 std::vector<Room> idle_rooms(const Ledger& ledger, Among among) {
   std::vector<Room> rooms;
   for (const auto& [name, node] : ledger.nodes()) {
-    if (among == Among::known || node.status.schedulable) rooms.push_back({&node, node.capacity()});
+    if (among == Among::known || node.status.schedulable) rooms.push_back({&node, node.capacity});
   }
-  std::ranges::stable_sort(rooms, {}, [](const Room& room) {
-    const auto& status = room.node->status;
-    return std::tuple{status.record.power, status.failed_boots, status.weight};
-  });
   return rooms;
 }
 

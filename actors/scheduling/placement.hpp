@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "actors/scheduling/ledger.hpp"
@@ -15,17 +16,29 @@ struct Room {
 /// A share, with the room that it comes from.
 struct Fit {
   size_t room = 0;
+  const LedgerNode* node = nullptr;
   Resources resources;
   uint32_t tasks = 0;
 };
 
+/// The part of a room that one job may have. It is asked only of rooms that would otherwise do.
+using Narrowing = std::function<Resources(const Room&)>;
+
 bool satisfies(const NodeStatus& node, const Constraint& constraint);
+/// Whether some part of the demand is allowed on the node.
+bool suits(const Demand& demand, const LedgerNode& node);
+/// The demand, held to the nodes that can run that user's programs.
+Demand for_user(uint32_t uid, Demand demand);
 
 /// Where the whole demand fits, filling the rooms in order; empty if it does not.
-std::vector<Fit> place(const Demand& demand, std::span<const Room> rooms);
+std::vector<Fit> place(const Demand& demand, std::span<const Room> rooms,
+                       const Narrowing& narrow = {});
+
+/// No fewer than the pieces of the demand that the room could take.
+int64_t pieces_that_fit(const Demand& demand, const Room& room);
+int64_t pieces_of(const Demand& demand);
 
 /// The nodes as they would be with nothing running; all of them, or only those open for work.
-/// The best come first: those that are on, then booting, then off; within each, by weight and name.
 enum class Among { known, schedulable };
 std::vector<Room> idle_rooms(const Ledger& ledger, Among among);
 

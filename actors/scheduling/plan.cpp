@@ -3,200 +3,213 @@
 #include <algorithm>
 #include <queue>
 
-#include "actors/scheduling/placement.hpp"
+#include "actors/scheduling/preemption.hpp"
+#include "actors/scheduling/vacancies.hpp"
 
 namespace troupe {
 namespace {
 
-/// Bounds a pass, and with it how long changes wait for the snapshot.
+// These bound a pass, and with it how long changes wait for the snapshot. A longer queue boots or
+// preempts for the rest of its jobs once the first have started.
 constexpr size_t most_proposals = 1024;
-/// Likewise. A longer queue boots the rest of its nodes once the first have come up.
 constexpr size_t most_awaiting_boot = 32 * most_proposals;
-constexpr Instant never = Instant::max();
+constexpr size_t most_preempting = 256;
 
 /// A shape's next unit.
 struct Cursor {
   const Shape* shape;
-  std::map<Rank, Waiter>::const_iterator waiter;
+  std::map<JobId, Waiter>::const_iterator waiter;
   size_t run = 0;
   JobId unit = waiter->second.ready.runs.front().begin;
-  /// Rooms only shrink in a pass, so those that one unit passed over are no use to the next.
   size_t first_room = 0;
+  /// The lower goes first: the run time, where that counts; then tier, points and id.
+  std::tuple<Duration, int32_t, int64_t, JobId> rank;
 
-  bool operator<(const Cursor& other) const { return other.waiter->first < waiter->first; }
+  bool operator<(const Cursor& other) const { return other.rank < rank; }
 
   bool advance() {
     const auto& runs = waiter->second.ready.runs;
     if (++unit < runs[run].end) return true;
     if (++run < runs.size()) return unit = runs[run].begin, true;
     if (++waiter == shape->waiting.end()) return false;
-    *this = {.shape = shape, .waiter = waiter, .first_room = first_room};
+    run = 0;
+    unit = waiter->second.ready.runs.front().begin;
     return true;
   }
 };
 
-/// Resources that will come back.
-struct Release {
-  Instant at;
-  JobId job;
-  const std::vector<Share>* shares;
-
-  bool operator<(const Release& other) const {
-    return std::tie(other.at, other.job) < std::tie(at, job);
-  }
-};
-
-Demand avoiding(const std::vector<std::string>& nodes, Demand demand) {
-  for (auto& chunk : demand.chunks) chunk.constraints.push_back({"name", nodes, true});
-  return demand;
-}
-
 class Pass {
  public:
-  Pass(const Snapshot& snapshot, Instant now)
-      : snapshot_{snapshot},
-        now_{now},
-        idle_{idle_rooms(snapshot.ledger, Among::schedulable)},
-        ready_rooms_{static_cast<size_t>(std::ranges::count_if(
-            idle_, [](const Room& room) { return room.node->status.is_ready(); }))} {
-    for (const auto& room : idle_) free_.push_back({room.node, room.node->free()});
-  }
+  Pass(const Snapshot& snapshot, Instant now, uint32_t reservations)
+      : snapshot_{snapshot}, now_{now}, reservations_per_line_{reservations} {}
 
   Plan run() && {
-    std::priority_queue<Cursor> heads;
+    std::vector<Cursor> heads;
+    heads.reserve(snapshot_.queue.shapes().size());
     for (const auto& [key, shape] : snapshot_.queue.shapes()) {
-      heads.push({&shape, shape.waiting.begin()});
-    }
-    while (!heads.empty() && plan_.proposals.size() < most_proposals) {
-      auto head = heads.top();
-      heads.pop();
-      if (const auto reason = try_to_start(head)) {
-        plan_.verdicts[head.shape->id] = *reason;
-      } else if (head.advance()) {
-        heads.push(head);
+      if (shape.is_usable) {
+        heads.push_back({&shape, shape.waiting.begin()});
+      } else {
+        plan_.verdicts[shape.id].reason = WaitReason::no_usable_node;
       }
     }
-    plan_.cut_short = !heads.empty();
+    work_through(std::move(heads));
+    is_backfilling_ = true;
+    work_through(std::move(deferred_));
     return std::move(plan_);
   }
 
  private:
-  /// What this pass has given to a unit.
-  struct Taken {
-    Instant until;
-    Placement placement;
-  };
+  enum class Next { unit, shape };
 
-  Instant end_of(std::optional<Instant> start, std::optional<Duration> limit) const {
-    return limit ? std::max(start.value_or(now_) + *limit, now_) : never;
+  Backfill backfill() const { return snapshot_.config->scheduling.backfill; }
+  Priority priority(const Cursor& head) const {
+    return priority_of(*head.shape, head.waiter->second, snapshot_.config->priority, now_);
   }
 
-  std::optional<WaitReason> try_to_start(Cursor& head) {
-    const auto& [rank, waiter] = *head.waiter;
-    const auto& demand = head.shape->demand;
-    if (const auto most = snapshot_.queue.throttle(waiter.array)) {
-      const auto running = snapshot_.ledger.elements_booked(waiter.array) + started_[waiter.array];
-      if (running >= *most) return WaitReason::throttle;
-    }
-    const auto end = end_of(now_, head.shape->time_limit);
-    const auto& reserved = plan_.reservation;
-    const bool could_delay = reserved && (!reserved->at || end > *reserved->at);
-    if (const auto fits = best_fits(head, could_delay ? spare_ : free_); !fits.empty()) {
-      take(head, fits, end, could_delay);
-      return std::nullopt;
-    }
-    if (could_delay && !place(demand, free_).empty()) return WaitReason::priority;
-    if (place(demand, idle_).empty()) return WaitReason::no_usable_node;
-    if (!reserved) reserve(demand, {rank.job, waiter.ref});
-    return WaitReason::resources;
+  void rank(Cursor& head) const {
+    const auto points = priority(head);
+    head.rank = {is_backfilling_ ? head.shape->run_time.value_or(Duration::max()) : Duration{},
+                 -points.tier, -points.points(), head.waiter->first};
   }
 
-  /// The rooms come best first, so nodes that are off are used only for what the others lack.
-  std::vector<Fit> best_fits(Cursor& head, std::span<const Room> rooms) const {
+  void work_through(std::vector<Cursor> all) {
+    for (auto& head : all) rank(head);
+    std::priority_queue<Cursor> heads{{}, std::move(all)};
+    while (!heads.empty() && plan_.proposals.size() < most_proposals) {
+      auto head = heads.top();
+      heads.pop();
+      if (decide(head) == Next::shape || !head.advance()) continue;
+      rank(head);
+      heads.push(head);
+    }
+    plan_.cut_short |= !heads.empty();
+  }
+
+  Next decide(Cursor& head) {
     const auto& shape = *head.shape;
-    if (taken_.size() >= most_awaiting_boot) rooms = rooms.first(ready_rooms_);
-    if (!shape.shunned.empty()) {
-      auto fits = place(avoiding(shape.shunned, shape.demand), rooms);
-      return fits.empty() ? place(shape.demand, rooms) : fits;
+    if (is_throttled(shape)) return judge(shape, {WaitReason::throttle});
+    if (auto breach = quotas_.breach(shape.tally->terms, shape.least_load)) {
+      return hold_back(shape, std::move(*breach));
     }
-    const auto skipped = std::min(head.first_room, rooms.size());
-    auto fits = place(shape.demand, rooms.subspan(skipped));
-    for (auto& fit : fits) fit.room += skipped;
-    if (!fits.empty()) head.first_room = std::ranges::min(fits, {}, &Fit::room).room;
-    return fits;
+    const bool may_reserve = !is_backfilling_ && reserved_[line_of(shape)] < reservations_per_line_;
+    const bool may_preempt = shape.tally->terms.tier > 0 && !is_backfilling_;
+    if (!may_reserve && !may_preempt && !is_backfilling_ && backfill() >= Backfill::shortest) {
+      deferred_.push_back(head);
+      return Next::shape;
+    }
+
+    const auto [fits, obstacle] =
+        vacancies_.find(shape, head.first_room, awaiting_boot_ < most_awaiting_boot);
+    if (!fits.empty()) return start(head, fits);
+    judge(shape, {obstacle});
+    if (may_preempt && preempt(head)) return Next::unit;
+    return may_reserve && reserve(head) ? Next::unit : Next::shape;
   }
 
-  void take(const Cursor& head, const std::vector<Fit>& fits, Instant end, bool outlasts_wait) {
-    const auto& [rank, waiter] = *head.waiter;
+  bool is_throttled(const Shape& shape) {
+    const auto most = shape.array == 0 ? std::nullopt : snapshot_.queue.throttle(shape.array);
+    return most && snapshot_.ledger.elements_booked(shape.array) + taken_[shape.array] >= *most;
+  }
+
+  /// The first verdict stands: it is that of the shape's first job that has to wait.
+  Next judge(const Shape& shape, Verdict verdict) {
+    plan_.verdicts.try_emplace(shape.id, std::move(verdict));
+    return Next::shape;
+  }
+
+  Next hold_back(const Shape& shape, Breach breach) {
+    quotas_.keep_for(breach);
+    return judge(shape, {WaitReason::limit, std::move(breach)});
+  }
+
+  /// Charges a slot to all that it counts against, unless that would break a limit. Whole nodes, or
+  /// several, may come to more than the least that the job could take.
+  std::optional<Breach> take(const Shape& shape, const Slot& slot) {
+    Resources booked;
+    for (const auto& fit : slot.fits) booked += fit.resources;
+    if (auto breach = quotas_.breach(shape.tally->terms, Load::of(booked))) return breach;
+    quotas_.take(shape.tally->terms, Load::of(booked));
+    timeline_.hold(shape.claim.demand, slot, planned_end(slot.at, shape.run_time));
+    if (shape.array != 0) ++taken_[shape.array];
+    return std::nullopt;
+  }
+
+  Next start(const Cursor& head, const std::vector<Fit>& fits) {
+    if (auto breach = take(*head.shape, {now_, fits}))
+      return hold_back(*head.shape, std::move(*breach));
+    vacancies_.fill(fits);
+    const auto& [job, waiter] = *head.waiter;
+    const auto dormant =
+        std::ranges::find_if(fits, [](const Fit& fit) { return !fit.node->status.is_ready(); });
+    if (dormant != fits.end()) {
+      ++awaiting_boot_;
+      plan_.awaiting_boot.try_emplace(job, dormant->node->name());
+      for (const auto& fit : fits) plan_.wanted.insert(fit.node->name());
+      return Next::unit;
+    }
     Placement placement{head.unit};
-    for (const auto& [room, resources, tasks] : fits) {
-      free_[room].free -= resources;
-      placement.shares.push_back(
-          {.node = free_[room].node->name(), .resources = resources, .tasks = tasks});
-      if (outlasts_wait) left_over_[room].free -= resources;
-      if (plan_.reservation) update_spare(room);
+    for (const auto& [room, node, resources, tasks] : fits) {
+      placement.shares.push_back({.node = node->name(), .resources = resources, .tasks = tasks});
     }
-    ++started_[waiter.array];
-    if (const auto last = std::ranges::max(fits, {}, &Fit::room).room; last < ready_rooms_) {
-      plan_.proposals.push_back({rank.job, waiter.ticket, placement});
-    } else {
-      plan_.awaiting_boot.try_emplace(rank.job, free_[last].node->name());
-      for (const auto& share : placement.shares) plan_.wanted.insert(share.node);
-    }
-    taken_.push_back({end, std::move(placement)});
+    plan_.proposals.push_back({job, waiter.ticket, std::move(placement)});
+    return Next::unit;
   }
 
-  /// Lets running jobs end, soonest first, until the demand fits.
-  void reserve(const Demand& demand, Reservation reservation) {
-    std::vector<Release> all;
-    for (const auto& [job, booking] : snapshot_.ledger.bookings()) {
-      const auto& holding = booking.holding;
-      all.push_back({end_of(holding.started_at, holding.time_limit), job, &holding.shares});
+  bool preempt(const Cursor& head) {
+    const auto& shape = *head.shape;
+    const auto end = planned_end(now_, shape.run_time);
+    if (preempting_ == most_preempting || !timeline_.has_licences(shape.claim.demand, now_, end)) {
+      return false;
     }
-    for (const auto& [until, placement] : taken_) {
-      all.push_back({until, placement.job, &placement.shares});
-    }
-    std::priority_queue<Release> releases{{}, std::move(all)};
-    left_over_ = free_;
-    std::unordered_map<std::string_view, Room*> rooms;
-    for (auto& room : left_over_) rooms.emplace(room.node->name(), &room);
-    std::vector<Fit> fits;
-    for (; fits.empty() && !releases.empty(); releases.pop()) {
-      for (const auto& share : *releases.top().shares) {
-        const auto room = rooms.find(share.node);
-        if (room != rooms.end()) room->second->free += share.resources;
-      }
-      fits = place(demand, left_over_);
-      reservation.at = releases.top().at == never ? std::nullopt : std::optional{releases.top().at};
-    }
-    for (const auto& fit : fits) left_over_[fit.room].free -= fit.resources;
-    plan_.reservation = reservation;
-    spare_ = free_;
-    for (size_t room = 0; room < spare_.size(); ++room) update_spare(room);
+    const auto eviction = evictions_.make_room(shape, vacancies_.demand_of(shape));
+    if (!eviction || take(shape, {now_, eviction->fits})) return false;
+    ++preempting_;
+    vacancies_.consult_timeline();
+    plan_.awaiting_victims[head.waiter->first].insert(eviction->victims.begin(),
+                                                      eviction->victims.end());
+    return true;
   }
 
-  void update_spare(size_t room) {
-    const auto& later = left_over_[room].free;
-    auto& spare = spare_[room].free = free_[room].free;
-    spare.millicpus = std::min(spare.millicpus, later.millicpus);
-    spare.memory_bytes = std::min(spare.memory_bytes, later.memory_bytes);
-    for (auto& [name, count] : spare.counted) count = std::min(count, later.count_of(name));
+  bool reserve(const Cursor& head) {
+    const auto& shape = *head.shape;
+    const auto demand = vacancies_.demand_of(shape);
+    const auto slot = timeline_.earliest(shape, demand);
+    if (!slot || take(shape, *slot)) return false;
+    ++reserved_[line_of(shape)];
+    vacancies_.consult_timeline();
+    if (backfill() == Backfill::none && shape.claim.reservation.empty())
+      vacancies_.close_for(demand);
+    plan_.reservations.push_back({head.waiter->first, head.waiter->second.ref, priority(head),
+                                  line_of(shape),
+                                  slot->at < horizon ? std::optional{slot->at} : std::nullopt});
+    return true;
   }
 
   const Snapshot& snapshot_;
   const Instant now_;
-  const std::vector<Room> idle_;
-  const size_t ready_rooms_;  ///< The first so many are of nodes that are on.
-  std::vector<Room> free_;
-  std::vector<Room> left_over_;                  ///< Once the reserved job has started.
-  std::vector<Room> spare_;                      ///< Free both now and then.
-  std::unordered_map<JobId, uint32_t> started_;  ///< By array.
-  std::vector<Taken> taken_;
+  const uint32_t reservations_per_line_;
+  Timeline timeline_{snapshot_, now_};
+  Vacancies vacancies_{snapshot_, timeline_, now_};
+  Evictions evictions_{snapshot_, timeline_, now_};
+  Quotas quotas_{snapshot_.tallies};
+
+  std::unordered_map<JobId, uint32_t> taken_;      ///< Elements, by array.
+  std::map<std::string_view, uint32_t> reserved_;  ///< By line.
+  size_t awaiting_boot_ = 0;
+  size_t preempting_ = 0;
+  /// The shapes behind their lines' last reservations, to be tried shortest first.
+  std::vector<Cursor> deferred_;
+  bool is_backfilling_ = false;
   Plan plan_;
 };
 
 }  // namespace
 
-Plan evaluate(const Snapshot& snapshot, Instant now) { return Pass{snapshot, now}.run(); }
+Plan evaluate(const Snapshot& snapshot, Instant now, std::optional<uint32_t> reservations) {
+  return Pass{snapshot, now,
+              reservations.value_or(snapshot.config->scheduling.backfill_reservations)}
+      .run();
+}
 
 }  // namespace troupe

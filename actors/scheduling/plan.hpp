@@ -1,16 +1,11 @@
 #pragma once
 
-#include "actors/scheduling/ledger.hpp"
-#include "actors/scheduling/queue.hpp"
+#include "actors/scheduling/priority.hpp"
+#include "actors/scheduling/quota.hpp"
+#include "actors/scheduling/snapshot.hpp"
 #include "protocol/records/wait.hpp"
 
 namespace troupe {
-
-/// All that an evaluation reads. The scheduler lends its own, and leaves it unchanged meanwhile.
-struct Snapshot {
-  Ledger ledger;
-  Queue queue;
-};
 
 struct Proposal {
   JobId job = 0;
@@ -18,26 +13,37 @@ struct Proposal {
   Placement placement;
 };
 
-/// The start that later jobs may not delay.
+/// A start that later jobs may not delay.
 struct Reservation {
   JobId job = 0;
   JobRef ref;
+  Priority priority;
+  std::string line;           ///< The partition or advance reservation that it waits in.
   std::optional<Instant> at;  ///< Unknown if it waits for a job without a time limit.
+};
+
+/// Why the rest of a shape must wait.
+struct Verdict {
+  WaitReason reason = WaitReason::resources;
+  std::optional<Breach> breach;  ///< For `limit`.
 };
 
 struct Plan {
   std::vector<Proposal> proposals;
-  std::unordered_map<ShapeId, WaitReason> verdicts;  ///< Why the rest of each shape must wait.
-  std::optional<Reservation> reservation;
+  std::unordered_map<ShapeId, Verdict> verdicts;
+  std::vector<Reservation> reservations;  ///< In queue order.
   /// The jobs that will start once nodes have booted, with one of those nodes each.
   std::unordered_map<JobId, std::string> awaiting_boot;
   std::set<std::string> wanted;  ///< The nodes that those jobs will use.
-  bool cut_short = false;        ///< More may fit.
+  /// The jobs that will start once others have stopped, with those others.
+  std::map<JobId, std::set<JobId>> awaiting_victims;
+  bool cut_short = false;  ///< More may fit.
 };
 
-/// One pass in queue order. The first job that must wait for resources gets a reservation, and
-/// later ones start only if they leave it whole. A job that fits only with nodes that are off or
-/// booting holds its place on them, so no more are booted than the queue can use.
-Plan evaluate(const Snapshot& snapshot, Instant now);
+/// One pass in queue order. A job starts if it fits and delays no reservation. One that fits only
+/// with nodes that are off or booting holds its place on them, so no more are booted than the queue
+/// can use. One that does not fit preempts others if it may, or else gets a reservation, if its
+/// line has had fewer than `reservations`; by default, as many as the policy says.
+Plan evaluate(const Snapshot& snapshot, Instant now, std::optional<uint32_t> reservations = {});
 
 }  // namespace troupe

@@ -1,8 +1,24 @@
 #include "actors/scheduling/queue.hpp"
 
+#include "actors/scheduling/quota.hpp"
 #include "protocol/records/codec.hpp"
 
 namespace troupe {
+namespace {
+
+/// All but the demand that tells shapes apart.
+struct ShapeKey {
+  std::optional<Duration> time_limit;
+  int32_t priority = 0;
+  uint32_t uid = 0;
+  JobId array = 0;
+  Association association;
+  std::string reservation;
+  std::vector<std::string> shunned;
+  TROUPE_RECORD(ShapeKey, time_limit, priority, uid, array, association, reservation, shunned)
+};
+
+}  // namespace
 
 const Queue::Place* Queue::find(JobId job) const {
   const auto found = places_.find(job);
@@ -14,7 +30,7 @@ std::optional<uint32_t> Queue::throttle(JobId array) const {
   return found == throttles_.end() ? std::nullopt : std::optional{found->second};
 }
 
-void Queue::update(const Standing& standing, const RangeSet& except) {
+void Queue::update(const Standing& standing, const Tally& tally, const RangeSet& except) {
   const auto job = standing.job;
   throttles_.erase(job);
   if (standing.max_running && !standing.ended) throttles_[job] = *standing.max_running;
@@ -24,18 +40,21 @@ void Queue::update(const Standing& standing, const RangeSet& except) {
   // A throttle can hold back one job and not its look-alikes, so it is part of the shape.
   const auto& claim = *standing.claim;
   const JobId array = standing.ref.index || standing.max_running ? standing.ref.id : 0;
-  const auto [shape, is_new] = shapes_.try_emplace(encode(claim.demand) + encode(claim.time_limit) +
-                                                   encode(array) + encode(claim.shunned));
-  if (is_new) shape->second = {++last_shape_id_, claim.demand, claim.time_limit, claim.shunned, {}};
-  const Rank rank{claim.priority, job};
-  const auto* old = find(job);
-  if (old != nullptr && (old->shape != shape || old->waiter->first != rank)) {
-    // Held open, in case the job is the shape's only one.
-    shape->second.waiting[rank];
-    remove(job);
+  const auto demand = encode(claim.demand);
+  const auto [entry, is_new] =
+      shapes_.try_emplace(encode(ShapeKey{claim.time_limit, claim.priority, claim.uid, array,
+                                          standing.association, claim.reservation, claim.shunned}) +
+                          demand);
+  auto& shape = entry->second;
+  if (is_new) {
+    shape = {++last_shape_id_,        claim, &tally, array, std::hash<std::string>{}(demand),
+             least_load(claim.demand)};
+    shape.claim.ready = {};
   }
-  const Waiter waiter{standing.ref, array, standing.ticket, std::move(ready)};
-  places_[job] = {shape, shape->second.waiting.insert_or_assign(rank, waiter).first};
+  if (const auto* old = find(job); old != nullptr && old->shape != entry) remove(job);
+  Waiter waiter{standing.ref, standing.ticket, claim.submitted_at, std::move(ready)};
+  places_[job] = {entry,
+                  shape.waiting.insert_or_assign(shape.waiting.end(), job, std::move(waiter))};
 }
 
 void Queue::take(JobId job, JobId unit) {

@@ -2,39 +2,44 @@
 
 #include <unordered_map>
 
+#include "actors/scheduling/tally.hpp"
 #include "protocol/records/standing.hpp"
 
 namespace troupe {
 
-/// A place in the queue: higher priority first, then the earlier submission.
-struct Rank {
-  int32_t priority = 0;
-  JobId job = 0;
-
-  bool operator==(const Rank&) const = default;
-  bool operator<(const Rank& other) const {
-    return priority != other.priority ? priority > other.priority : job < other.job;
-  }
-};
-
 struct Waiter {
   JobRef ref;
-  JobId array = 0;  ///< Whose throttle it counts against: its own id, or its array's.
   uint64_t ticket = 0;
+  Instant submitted_at;
   RangeSet ready;  ///< Never empty.
 };
 
 using ShapeId = uint64_t;
 
-/// The jobs that ask for the same thing. If the first cannot start, neither can the others, so a
-/// pass over the queue costs the number of shapes and not of jobs.
+/// The jobs that ask for the same thing on the same terms. The earliest has the highest priority,
+/// and if it cannot start neither can the others. So a pass over the queue costs the number of
+/// shapes and not of jobs.
 struct Shape {
   ShapeId id = 0;
-  Demand demand;
-  std::optional<Duration> time_limit;
-  std::vector<std::string> shunned;
-  std::map<Rank, Waiter> waiting;
+  Claim claim;  ///< Without what is a waiter's own.
+  const Tally* tally = nullptr;
+  JobId array = 0;      ///< Whose throttle they count against.
+  uint64_t demand = 0;  ///< A fingerprint, the same for other users' like demands.
+  Load least_load;
+  std::map<JobId, Waiter> waiting;
+
+  // Kept up by the bookkeeper.
+  std::optional<Duration> run_time;  ///< What the plans go by: the time limit, or a prediction.
+  bool is_usable = false;            ///< It would fit the schedulable nodes if they were idle.
+  std::optional<uint64_t> judged_layout;
 };
+
+/// Where a shape waits for backfill reservations: in its advance reservation, or else its
+/// partition.
+inline const std::string& line_of(const Shape& shape) {
+  const auto& reservation = shape.claim.reservation;
+  return reservation.empty() ? shape.tally->association.partition : reservation;
+}
 
 /// The jobs that only the scheduler keeps from starting.
 class Queue {
@@ -42,17 +47,18 @@ class Queue {
   using Shapes = std::map<std::string, Shape>;
   struct Place {
     Shapes::iterator shape;
-    std::map<Rank, Waiter>::iterator waiter;
+    std::map<JobId, Waiter>::iterator waiter;
   };
 
   const Shapes& shapes() const { return shapes_; }
+  Shapes& shapes() { return shapes_; }
   size_t size() const { return places_.size(); }
   /// Null if the job is not queued.
   const Place* find(JobId job) const;
   std::optional<uint32_t> throttle(JobId array) const;
 
   /// Replaces what the job had queued with its present claim, less the units in `except`.
-  void update(const Standing& standing, const RangeSet& except);
+  void update(const Standing& standing, const Tally& tally, const RangeSet& except);
   /// One of the job's units has been placed.
   void take(JobId job, JobId unit);
 

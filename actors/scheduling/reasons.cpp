@@ -1,91 +1,151 @@
 #include "actors/scheduling/reasons.hpp"
 
+#include <algorithm>
+
 #include "actors/scheduling/shortfall.hpp"
+#include "actors/scheduling/windows.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe {
 namespace {
 
+constexpr size_t most_named = 3;
+
 /// Like "; n1: silent for 20s; and 3 more".
-std::string closed_nodes(const Ledger& ledger) {
-  constexpr size_t shown = 3;
+std::string closed_nodes(const Ledger& ledger, const Demand& demand) {
   std::string text;
   size_t count = 0;
   for (const auto& [name, node] : ledger.nodes()) {
-    if (!node.status.schedulable && ++count <= shown)
-      text += "; " + name + ": " + node.status.detail;
+    if (node.status.schedulable || !suits(demand, node) || ++count > most_named) continue;
+    text.append("; ").append(name).append(": ").append(node.status.detail);
   }
-  return count > shown ? text + "; and " + std::to_string(count - shown) + " more" : text;
+  return count > most_named ? text + "; and " + std::to_string(count - most_named) + " more" : text;
 }
 
-std::optional<Wait> waiting_for_boot(const std::string& name, const Ledger& ledger) {
-  const auto node = ledger.nodes().find(name);
-  if (node == ledger.nodes().end()) return std::nullopt;
-  return Wait{.reason = WaitReason::node_booting,
-              .detail = "it waits for node " + name + " to boot (" + node->second.status.detail +
-                        "); if that fails, it is placed anew",
-              .deadline = node->second.status.deadline};
+std::string window_text(const std::string& name, const Claim& claim, const ClusterConfig& config) {
+  const auto& window = config.reservations.at(name);
+  const auto span = " from " + to_text(window.start) + " to " + to_text(window.end);
+  if (name == claim.reservation) return "it may start only in its reservation " + name + ',' + span;
+  return std::string{claim.time_limit ? "its time limit" : "having no time limit, it"} +
+         " would reach into the reservation " + name + ',' + span;
 }
 
 }  // namespace
 
-std::string Reasons::words_for(const Shape& shape, const Waiter& waiter, WaitReason reason) const {
+std::optional<Instant> reserved_start(const Plan& plan, JobId job) {
+  const auto found = std::ranges::find(plan.reservations, job, &Reservation::job);
+  return found == plan.reservations.end() ? std::nullopt : found->at;
+}
+
+std::optional<Wait> Reasons::waiting_for_boot(JobId job) const {
+  const auto boot = plan_.awaiting_boot.find(job);
+  if (boot == plan_.awaiting_boot.end()) return std::nullopt;
+  const auto node = snapshot_.ledger.nodes().find(boot->second);
+  if (node == snapshot_.ledger.nodes().end()) return std::nullopt;
+  return Wait{.reason = WaitReason::node_booting,
+              .detail = "it waits for node " + node->first + " (" + node->second.status.detail +
+                        "); if the boot fails, it is placed anew",
+              .deadline = node->second.status.deadline};
+}
+
+std::optional<Wait> Reasons::waiting_for_victims(JobId job) const {
+  const auto victims = plan_.awaiting_victims.find(job);
+  if (victims == plan_.awaiting_victims.end()) return std::nullopt;
+  Wait wait{WaitReason::resources};
+  std::vector<std::string> names;
+  for (const auto victim : victims->second) {
+    const auto booking = snapshot_.ledger.bookings().find(victim);
+    if (booking == snapshot_.ledger.bookings().end()) continue;
+    if (names.size() <= most_named) {
+      names.push_back(names.size() < most_named ? "job " + to_text(booking->second.ref) : "more");
+    }
+    if (!booking->second.holding.stopping_since) continue;
+    wait.expected_start =
+        std::max(wait.expected_start, std::optional{booking->second.expected_end});
+  }
+  if (names.empty()) return std::nullopt;
+  wait.detail = "it preempts others, and waits for them to stop: " + join(names, ", ");
+  return wait;
+}
+
+std::string Reasons::no_usable_node(const Shape& shape) const {
   const auto& ledger = snapshot_.ledger;
-  if (reason == WaitReason::throttle) {
-    return "array " + std::to_string(waiter.array) + " may run only " +
-           counted(snapshot_.queue.throttle(waiter.array).value_or(0), "element") + " at a time";
-  }
-  if (reason == WaitReason::priority) {
-    return "it fits, but could delay job " + to_text(plan_.reservation->ref) +
-           ", which is ahead of it";
-  }
+  const auto demand = for_user(shape.claim.uid, shape.claim.demand);
+  const Resources licences{.counted = snapshot_.config->licenses};
+  if (auto lack = licence_shortfall(demand, licences, Measure::capacity)) return *lack;
+  return shortfall(demand, idle_rooms(ledger, Among::schedulable), Measure::capacity) +
+         ruled_out(demand, ledger, {}, Measure::capacity) + closed_nodes(ledger, demand);
+}
+
+std::string Reasons::no_resources(const Shape& shape) const {
+  const auto& ledger = snapshot_.ledger;
+  const auto demand = for_user(shape.claim.uid, shape.claim.demand);
+  Resources licences{.counted = snapshot_.config->licenses};
+  licences -= ledger.licences_in_use();
+  if (auto lack = licence_shortfall(demand, licences, Measure::free)) return *lack;
+
+  const Windows windows{*snapshot_.config, shape.claim, now_};
+  const auto counts = ruled_out(demand, ledger, &windows, Measure::free);
   auto rooms = idle_rooms(ledger, Among::schedulable);
-  if (reason == WaitReason::no_usable_node) {
-    return shortfall(shape.demand, rooms, Measure::capacity) + closed_nodes(ledger);
-  }
   for (auto& room : rooms) room.free = room.node->free();
-  if (!place(shape.demand, rooms).empty()) {
-    return plan_.wanted.empty() ? "the CPUs and memory that it needs have just come free"
-                                : "the nodes that are booting will go to jobs ahead of it";
+  const auto fits = place(demand, rooms);
+  if (fits.empty()) return shortfall(demand, rooms, Measure::free) + counts;
+  for (const auto& fit : fits) {
+    if (const auto* name = windows.closing(fit.node->name())) {
+      return window_text(*name, shape.claim, *snapshot_.config) + counts;
+    }
   }
-  return shortfall(shape.demand, rooms, Measure::free);
+  return plan_.wanted.empty() ? "what it needs has just come free"
+                              : "the nodes that are booting will go to jobs ahead of it";
+}
+
+std::string Reasons::words_for(const Shape& shape, const Verdict& verdict) const {
+  switch (verdict.reason) {
+    case WaitReason::throttle:
+      return "array " + std::to_string(shape.array) + " may run only " +
+             counted(snapshot_.queue.throttle(shape.array).value_or(0), "element") + " at a time";
+    case WaitReason::limit: return to_text(verdict.breach.value());
+    case WaitReason::no_usable_node: return no_usable_node(shape);
+    case WaitReason::priority:
+      return snapshot_.config->scheduling.backfill == Backfill::none
+                 ? "it fits, but jobs start strictly in order"
+                 : "it fits, but could delay a job ahead of it";
+    default: return no_resources(shape);
+  }
+}
+
+std::string Reasons::place_in_line(JobId job, const Queue::Place& place, WaitReason reason) const {
+  const auto& shape = place.shape->second;
+  const auto own = priority_of(shape, place.waiter->second, snapshot_.config->priority, now_);
+  const Reservation* ahead = nullptr;
+  for (const auto& reserved : plan_.reservations) {
+    if (reserved.job == job && ahead == nullptr) return "; it is first in line";
+    if (reserved.job == job) break;
+    const bool is_same_line = reserved.line == line_of(shape);
+    // It may be held up by a reservation in another partition that shares its nodes.
+    if (is_same_line || (reason == WaitReason::priority && ahead == nullptr)) ahead = &reserved;
+  }
+  if (ahead == nullptr) return "";
+  return "; job " + to_text(ahead->ref) + " is ahead, as " + why_ahead(ahead->priority, own);
 }
 
 std::optional<Wait> Reasons::of(JobId job) {
   const auto* place = snapshot_.queue.find(job);
   if (place == nullptr) return std::nullopt;
-  if (const auto boot = plan_.awaiting_boot.find(job); boot != plan_.awaiting_boot.end()) {
-    return waiting_for_boot(boot->second, snapshot_.ledger);
-  }
+  if (auto wait = waiting_for_boot(job)) return wait;
+  if (auto wait = waiting_for_victims(job)) return wait;
   const auto& shape = place->shape->second;
   const auto judged = plan_.verdicts.find(shape.id);
   if (judged == plan_.verdicts.end()) return std::nullopt;
-  const auto reason = judged->second;
+  const auto reason = judged->second.reason;
 
   auto& words = words_[shape.id];
-  if (words.empty()) words = words_for(shape, place->waiter->second, reason);
-  Wait wait{reason, words};
-  const auto& reserved = plan_.reservation;
-  if (reserved && reserved->job == job) {
-    wait.expected_start = reserved->at;
-    wait.detail += "; it is first in line";
-  } else if (reserved && reason == WaitReason::resources) {
-    wait.detail += "; job " + to_text(reserved->ref) + " is first in line";
+  if (words.empty()) words = words_for(shape, judged->second);
+  Wait wait{.reason = reason, .detail = words, .expected_start = reserved_start(plan_, job)};
+  if (reason == WaitReason::resources || reason == WaitReason::priority) {
+    wait.detail += place_in_line(job, *place, reason);
   }
   return wait;
-}
-
-std::optional<Refusal> refuse_the_impossible(const Demand& demand, const Ledger& ledger) {
-  const auto refusal = [](const std::string& reason) {
-    return Refusal{RefusalKind::over_limit, "this job could never start: " + reason};
-  };
-  if (!demand.licenses.empty()) {
-    return refusal("the cluster has no licence '" + demand.licenses.begin()->first + "'");
-  }
-  const auto rooms = idle_rooms(ledger, Among::known);
-  const auto has_cpus = [](const Room& room) { return room.free.millicpus > 0; };
-  if (std::ranges::none_of(rooms, has_cpus) || !place(demand, rooms).empty()) return std::nullopt;
-  return refusal(shortfall(demand, rooms, Measure::capacity));
 }
 
 }  // namespace troupe

@@ -1,27 +1,33 @@
 #pragma once
 
 #include "actors/scheduling/plan.hpp"
-#include "protocol/records/refusal.hpp"
 
 namespace troupe {
 
 /// Puts the last plan's verdicts into words, once for each shape that is asked about.
 class Reasons {
  public:
-  Reasons(const Snapshot& snapshot, const Plan& plan) : snapshot_{snapshot}, plan_{plan} {}
+  Reasons(const Snapshot& snapshot, const Plan& plan, Instant now)
+      : snapshot_{snapshot}, plan_{plan}, now_{now} {}
 
   /// Empty unless the job is queued and the plan has judged its shape.
   std::optional<Wait> of(JobId job);
 
  private:
-  std::string words_for(const Shape& shape, const Waiter& waiter, WaitReason reason) const;
+  std::optional<Wait> waiting_for_boot(JobId job) const;
+  std::optional<Wait> waiting_for_victims(JobId job) const;
+  std::string words_for(const Shape& shape, const Verdict& verdict) const;
+  std::string no_usable_node(const Shape& shape) const;
+  std::string no_resources(const Shape& shape) const;
+  std::string place_in_line(JobId job, const Queue::Place& place, WaitReason reason) const;
 
   const Snapshot& snapshot_;
   const Plan& plan_;
+  const Instant now_;
   std::unordered_map<ShapeId, std::string> words_;
 };
 
-/// Refuses a demand that no known nodes could ever meet. While none has CPUs, any may wait.
-std::optional<Refusal> refuse_the_impossible(const Demand& demand, const Ledger& ledger);
+/// Empty if the plan has no reservation for the job, or none at a known time.
+std::optional<Instant> reserved_start(const Plan& plan, JobId job);
 
 }  // namespace troupe

@@ -4,39 +4,16 @@
 
 #include "actors/core/spawn.hpp"
 #include "actors/node/declared.hpp"
+#include "actors/scheduling/admission.hpp"
 #include "actors/scheduling/bookkeeper.hpp"
+#include "actors/scheduling/evaluation_actor.hpp"
+#include "actors/scheduling/fair_share.hpp"
 #include "actors/scheduling/occupancy.hpp"
 #include "actors/scheduling/reasons.hpp"
 #include "protocol/interfaces/catalogue.hpp"
 
 namespace troupe {
 namespace {
-
-class EvaluationActor : public Actor {
- public:
-  using Handle = EvaluationHandle;
-  using Actor::Actor;
-
-  void on(Evaluate& request, const Answer<Proposed>& answer) {
-    enter("planning");
-    last_ = std::make_shared<const Plan>(evaluate(*request.snapshot, now()));
-    ++passes_;
-    enter("idle");
-    answer({last_});
-  }
-
- private:
-  void start() override { enter("idle"); }
-
-  StatusFields status() const override {
-    return {{"passes", passes_},
-            {"last_proposed", std::ssize(last_->proposals)},
-            {"last_shapes_waiting", std::ssize(last_->verdicts)}};
-  }
-
-  std::shared_ptr<const Plan> last_ = std::make_shared<const Plan>();
-  int64_t passes_ = 0;
-};
 
 /// Lends its snapshot to one evaluation at a time. Changes that arrive meanwhile are held back,
 /// then applied before the plan is booked, and together trigger the next evaluation.
@@ -47,52 +24,76 @@ class SchedulerActor : public Supervisor {
   explicit SchedulerActor(Birth birth) : Supervisor{std::move(birth), {}} {}
 
   void on(Standing& standing) { receive(std::move(standing)); }
-  void on(NodeUpdate& update) {
-    nodes_are_held_back_ = is_lent_;
-    receive(std::move(update));
-  }
-  void on(Reconfigured&) { arm(occupancy_deadline, {}, Outlives::state); }
+  void on(NodeUpdate& update) { receive(std::move(update)); }
+  void on(HistoryUpdate& update) { receive(std::move(update)); }
+  void on(Reconfigured& news) { receive(news); }
+  void on(Flush&) { begin_evaluation(); }
 
   void on(Admit& admit, const Answer<Admit::Answer>& answer) {
-    if (!term_) return answer(restarting());
-    once_nodes_are_current([this, answer, demand = std::move(admit.demand)] {
-      const auto refusal = refuse_the_impossible(demand, books_.snapshot()->ledger);
-      refusal ? answer(*refusal) : answer(api::Done{});
+    once_current(answer, [this, admit = std::move(admit)]() -> Admit::Answer {
+      auto refusal = refuse_the_impossible(for_user(admit.uid, admit.demand), snapshot());
+      if (!refusal) {
+        refusal = turnstile_.admit(admit.association, admit.demand, admit.units, snapshot(),
+                                   steady_clock());
+      }
+      if (refusal) return *refusal;
+      return api::Done{};
     });
-  }
-
-  void on(ExplainQueued& question, const Answer<Explanations>& answer) {
-    // The plan in the making may be the first to know these jobs.
-    constexpr size_t most_waiting = 1024;
-    questions_.emplace_back(std::move(question), answer);
-    if (!is_lent_ || !term_ || questions_.size() > most_waiting) answer_questions();
   }
 
   void on(DescribeNodes&, const Answer<DescribeNodes::Answer>& answer) {
-    if (!term_) return answer(restarting());
-    once_nodes_are_current([this, answer] {
+    once_current(answer, [this] {
       api::NodeList list;
-      for (const auto& [name, node] : books_.snapshot()->ledger.nodes()) {
-        list.nodes.push_back(node.status);
-      }
-      answer(std::move(list));
+      for (const auto& [name, node] : snapshot().ledger.nodes()) list.nodes.push_back(node.status);
+      return list;
     });
   }
 
- private:
-  using Update = std::variant<Standing, NodeUpdate>;
-  static constexpr std::string_view occupancy_deadline = "tell nodes";
+  void on(DescribeUsage&, const Answer<DescribeUsage::Answer>& answer) {
+    once_current(answer, [this] {
+      return api::UsageReport{usage_tree(books_.history(), snapshot().tallies, *config(), now())};
+    });
+  }
 
-  /// Whoever has just been told that a node has joined or drains must not hear otherwise here.
-  void once_nodes_are_current(std::function<void()> answer) {
-    nodes_are_held_back_ ? awaiting_nodes_.push_back(std::move(answer)) : answer();
+  // The plan in the making, or the one after it, may be the first to know these jobs.
+  void on(ExplainQueued& question, const Answer<Explanations>& answer) {
+    constexpr size_t most_waiting = 1024;
+    const int plans_to_wait = (is_lent_ ? 1 : 0) + (is_stale_ || !held_back_.empty() ? 1 : 0);
+    const bool can_wait = term_ && questions_.size() < most_waiting;
+    questions_.push_back({std::move(question), answer, can_wait ? plans_to_wait : 0});
+    answer_questions(0);
+  }
+
+ private:
+  using Update = std::variant<Standing, NodeUpdate, HistoryUpdate, Reconfigured>;
+
+  struct Question {
+    ExplainQueued about;
+    Answer<Explanations> answer;
+    int plans_to_wait = 0;
+  };
+
+  static constexpr std::string_view occupancy_deadline = "tell nodes";
+  static constexpr std::string_view change_deadline = "plan again";
+  /// How many jobs of each line are given an expected start when someone asks.
+  static constexpr uint32_t forecast_reservations = 100;
+
+  const Snapshot& snapshot() const { return *books_.snapshot(); }
+
+  /// Whoever has just been told that a node drains or a job has ended must not hear otherwise here.
+  template <class T, class Work>
+  void once_current(const Answer<T>& answer, Work work) {
+    if (!term_) return answer(restarting());
+    if (held_back_.empty()) return answer(work());
+    awaiting_changes_.emplace_back([answer, work = std::move(work)] { answer(work()); });
   }
 
   void start() override {
     enter("loading");
-    adopt({at::evaluation().path, "evaluation",
-           [](Birth birth) { return spawn<EvaluationActor>(std::move(birth)); }});
+    books_.configure(config());
+    adopt(evaluation_actor());
     tell(at::nodes(), RollCall{});
+    tell(at::accounting(), RollCall{});
     insist(at::store(), BeginTerm{}, [this](Term& term) { load_nodes(term); });
   }
 
@@ -116,19 +117,22 @@ class SchedulerActor : public Supervisor {
       term_ = term.number;
       is_stale_ = true;
       take_back();
-      evaluate_if_stale();
+      follow_up();
     });
   }
 
   void receive(Update update) {
     if (is_lent_) return held_back_.push_back(std::move(update));
     std::visit([this](auto& held) { apply(held); }, update);
-    evaluate_if_stale();
+    follow_up();
   }
 
   void apply(const Standing& standing) {
+    turnstile_.on_standing(standing);
     is_stale_ |= books_.update(standing);
     if (!standing.restarted) return;
+    // It may have lost an offer, or an order to give way.
+    is_stale_ |= !plan_->awaiting_victims.empty();
     if (auto offer = books_.open_offer(standing.job)) make_offer(standing.job, std::move(*offer));
   }
 
@@ -138,8 +142,17 @@ class SchedulerActor : public Supervisor {
     if (update.removed) return books_.remove_node(name);
     books_.update_node(std::move(update.status), update.serial);
     if (!update.resync) return;
-    for (const auto job : books_.snapshot()->ledger.nodes().at(name).jobs)
-      tell(at::job(job), Resync{});
+    for (const auto job : snapshot().ledger.nodes().at(name).jobs) tell(at::job(job), Resync{});
+  }
+
+  void apply(HistoryUpdate& update) {
+    for (auto& [user, history] : update.users) books_.update_history(user, std::move(history));
+  }
+
+  void apply(Reconfigured&) {
+    books_.configure(config());
+    occupancies_ = {};
+    is_stale_ = true;
   }
 
   void take_back() {
@@ -148,33 +161,49 @@ class SchedulerActor : public Supervisor {
     for (auto& update : std::exchange(held_back_, {})) {
       std::visit([this](auto& held) { apply(held); }, update);
     }
-    nodes_are_held_back_ = false;
-    for (const auto& answer : std::exchange(awaiting_nodes_, {})) answer();
+    for (const auto& answer : std::exchange(awaiting_changes_, {})) answer();
   }
 
-  /// Many changes in a row share one look at all the nodes.
-  void expect_occupancy_changes() {
-    const auto& [ledger, queue] = *books_.snapshot();
-    if (queue.size() == 0 && !plan_->wanted.empty()) plan_ = std::make_shared<const Plan>();
-    if (occupancies_.is_current(ledger, plan_->wanted) || std::exchange(will_tell_nodes_, true))
-      return;
-    arm(occupancy_deadline, std::chrono::milliseconds{2}, Outlives::state);
+  /// Changes that are in the mailbox already share one evaluation, and one look at all the nodes.
+  void follow_up() {
+    if (is_lent_) return;
+    if (snapshot().queue.size() == 0) {
+      is_stale_ = false;
+      if (!plan_->wanted.empty()) plan_ = std::make_shared<const Plan>();
+      answer_questions(INT32_MAX);
+    }
+    if (is_stale_ && !std::exchange(will_evaluate_, true)) {
+      tell(caf::actor_cast<SchedulerHandle>(handle()), Flush{});
+    }
+    if (!occupancies_.is_current(snapshot().ledger, plan_->wanted) &&
+        !std::exchange(will_tell_nodes_, true)) {
+      arm(occupancy_deadline, std::chrono::milliseconds{2}, Outlives::state);
+    }
   }
 
   void on_deadline(std::string_view name) override {
+    if (name == change_deadline) return plan_again();
     if (name != occupancy_deadline) return Supervisor::on_deadline(name);
     will_tell_nodes_ = false;
-    if (!term_) return;
     for (const auto& [node, occupancy] :
-         occupancies_.changes(books_.snapshot()->ledger, plan_->wanted, *config())) {
+         occupancies_.changes(snapshot().ledger, plan_->wanted, *snapshot().config)) {
       tell(at::node(node), occupancy);
     }
   }
 
-  void evaluate_if_stale() {
-    if (is_lent_) return;
-    expect_occupancy_changes();
-    if (!std::exchange(is_stale_, false) || books_.snapshot()->queue.size() == 0) return;
+  void plan_again() {
+    is_stale_ = true;
+    follow_up();
+  }
+
+  void begin_evaluation() {
+    will_evaluate_ = false;
+    if (is_lent_ || !std::exchange(is_stale_, false)) return;
+    books_.configure(config());
+    books_.prepare(now());
+    if (const auto next = books_.next_change(now())) {
+      arm(change_deadline, *next - now(), Outlives::state);
+    }
     is_lent_ = true;
     lent_at_ = steady_now();
     enter("evaluating");
@@ -187,26 +216,30 @@ class SchedulerActor : public Supervisor {
   void on_plan(std::shared_ptr<const Plan> plan) {
     reset_backoff();
     plan_ = std::move(plan);
+    const auto planned_under = snapshot().config;
     take_back();
+    // Limits may have been lowered meanwhile.
+    const bool holds = planned_under == snapshot().config;
     size_t booked = 0;
-    for (auto& [job, offer] : books_.book(plan_->proposals)) {
+    for (auto& [job, offer] :
+         holds ? books_.book(plan_->proposals, now()) : std::map<JobId, Offer>{}) {
       booked += offer.placements.size();
       make_offer(job, std::move(offer));
     }
     is_stale_ |= plan_->cut_short || booked < plan_->proposals.size();
-    answer_questions();
-    evaluate_if_stale();
+    if (holds) {
+      for (auto& [job, order] : books_.preemptions(*plan_)) tell(at::job(job), std::move(order));
+    }
+    answer_questions(1);
+    follow_up();
   }
 
   void on_no_plan() {
     // An evaluation that is merely slow still reads the snapshot, which must then never change.
     if (steady_now() - lent_at_ >= patience) return fail("an evaluation did not end in time");
     take_back();
-    answer_questions();
-    retry_later([this] {
-      is_stale_ = true;
-      evaluate_if_stale();
-    });
+    answer_questions(INT32_MAX);
+    retry_later([this] { plan_again(); });
   }
 
   void make_offer(JobId job, Offer offer) {
@@ -214,35 +247,61 @@ class SchedulerActor : public Supervisor {
     tell(at::job(job), std::move(offer));
   }
 
-  void answer_questions() {
-    Reasons reasons{*books_.snapshot(), *plan_};
-    for (const auto& [question, answer] : std::exchange(questions_, {})) {
+  void answer_questions(int plans_made) {
+    if (questions_.empty()) return;
+    Reasons reasons{snapshot(), *plan_, now()};
+    std::erase_if(questions_, [&](Question& question) {
+      if ((question.plans_to_wait -= plans_made) > 0) return false;
       Explanations explanations;
-      for (const auto job : question.jobs) explanations.waits.push_back(reasons.of(job));
-      answer(std::move(explanations));
-    }
+      for (const auto job : question.about.jobs) {
+        auto& wait = explanations.waits.emplace_back(reasons.of(job));
+        if (wait && !wait->expected_start && question.about.in_depth) {
+          wait->expected_start = reserved_start(forecast(), job);
+        }
+      }
+      question.answer(std::move(explanations));
+      return true;
+    });
+  }
+
+  /// A plan with far more reservations than the real one. It is only read. However many ask, making
+  /// it takes a small part of this actor's time.
+  const Plan& forecast() {
+    if (is_lent_ || forecast_of_ == plan_ || steady_now() < next_forecast_) return forecast_;
+    const auto began = steady_now();
+    books_.prepare(now());
+    forecast_ = evaluate(snapshot(), now(), forecast_reservations);
+    forecast_of_ = plan_;
+    next_forecast_ = steady_now() + 20 * (steady_now() - began);
+    return forecast_;
   }
 
   StatusFields status() const override {
-    const auto& [ledger, queue] = *books_.snapshot();
+    const auto& queue = snapshot().queue;
     return {{"queued", static_cast<int64_t>(queue.size())},
             {"shapes", std::ssize(queue.shapes())},
-            {"booked", std::ssize(ledger.bookings())},
+            {"booked", std::ssize(snapshot().ledger.bookings())},
             {"term", static_cast<int64_t>(term_.value_or(0))}};
   }
 
   Bookkeeper books_;
+  Turnstile turnstile_;
   std::optional<uint64_t> term_;  ///< Set once the books are loaded.
   std::shared_ptr<const Plan> plan_ = std::make_shared<const Plan>();
   bool is_lent_ = true;  ///< To an evaluation, or at first to the loading.
   SteadyTime lent_at_;
   bool is_stale_ = false;
+  bool will_evaluate_ = false;
   std::vector<Update> held_back_;
-  bool nodes_are_held_back_ = false;
-  std::vector<std::function<void()>> awaiting_nodes_;
+  std::vector<std::function<void()>> awaiting_changes_;
+
   Occupancies occupancies_;
   bool will_tell_nodes_ = false;
-  std::vector<std::pair<ExplainQueued, Answer<Explanations>>> questions_;
+
+  std::vector<Question> questions_;
+  Plan forecast_;
+  std::shared_ptr<const Plan> forecast_of_;
+  SteadyTime next_forecast_;
 };
 
 }  // namespace

@@ -95,7 +95,64 @@ struct Diagnosis {
   }
 };
 
+/// The first requirement that keeps a piece off the node, as what that node is or has.
+std::string objection(const Demand& demand, const LedgerNode& node, const Windows* windows,
+                      Measure measure) {
+  const auto& chunk = demand.chunks.front();
+  for (const auto& constraint : chunk.constraints) {
+    if (!satisfies(node.status, constraint)) return "by its need for a node " + to_text(constraint);
+  }
+  if (!node.status.schedulable) return "as closed for work";
+  const auto* window = windows == nullptr ? nullptr : windows->closing(node.name());
+  if (window != nullptr) return "by the reservation " + *window;
+
+  auto need = demand.arrangement == Arrangement::pack ? chunk.each * chunk.count : chunk.each;
+  need += demand.per_node;
+  const auto dimensions = dimensions_of(need);
+  for (const auto& dimension : dimensions) {
+    if (dimension.of(node.capacity) >= dimension.of(need)) continue;
+    return "as too small for " + dimension.text(dimension.of(need));
+  }
+  if (measure == Measure::capacity) return "";
+  const auto free = node.free();
+  for (const auto& dimension : dimensions) {
+    if (dimension.of(free) >= dimension.of(need)) continue;
+    return "as too busy for " + dimension.text(dimension.of(need));
+  }
+  return (demand.exclusive || demand.all_memory) && !node.jobs.empty() ? "as not empty" : "";
+}
+
 }  // namespace
+
+std::string ruled_out(const Demand& demand, const Ledger& ledger, const Windows* windows,
+                      Measure measure) {
+  if (ledger.nodes().size() < 2) return "";
+  std::map<std::string, size_t> counts;
+  for (const auto& [name, node] : ledger.nodes())
+    ++counts[objection(demand, node, windows, measure)];
+  counts.erase("");
+  std::vector<std::string> parts;
+  for (const auto& [why, count] : counts) {
+    const std::string verb = !parts.empty() ? " "
+                             : count == 1   ? " is ruled out "
+                                            : " are ruled out ";
+    parts.push_back(std::to_string(count).append(verb).append(why));
+  }
+  return parts.empty()
+             ? ""
+             : "; of " + counted(ledger.nodes().size(), "node") + ", " + join(parts, ", ");
+}
+
+std::optional<std::string> licence_shortfall(const Demand& demand, const Resources& licences,
+                                             Measure measure) {
+  for (const auto& [name, count] : demand.licenses) {
+    const auto there = std::max<int64_t>(licences.count_of(name), 0);
+    if (there >= count) continue;
+    return "it needs " + counted(count, "licence") + (" '" + name + "', and the cluster has ") +
+           std::to_string(there) + (measure == Measure::free ? " free" : "");
+  }
+  return std::nullopt;
+}
 
 std::string shortfall(const Demand& demand, std::span<const Room> rooms, Measure measure) {
   if (rooms.empty()) return "no node is open for work";

@@ -36,6 +36,7 @@ using ReaderHandle = Interface<
 using SchedulerHandle = Interface<
     Takes<Standing>,          // a job's record has changed
     Takes<NodeUpdate>,        // a node's status has changed
+    Takes<Flush>,             // from itself: the end of a group of changes
     Takes<HistoryUpdate>,     // attempts have ended
     Takes<Reconfigured>,
     Answers<Admit>,           // could the known nodes and the limits ever let this job start?
@@ -46,7 +47,8 @@ using SchedulerHandle = Interface<
 /// Sums the attempts that have ended, from a durable cursor in the events.
 using AccountingHandle = Interface<
     Takes<AttemptOver>,       // there is more to read
-    Takes<RollCall>>;         // tell a new scheduler all of it
+    Takes<RollCall>,          // tell a new scheduler all of it
+    Answers<Probe>>;          // answered once the scheduler has been told of all ends so far
 
 /// Plans against a snapshot, and only proposes.
 using EvaluationHandle = Interface<

@@ -125,6 +125,7 @@ struct LoadedEnds {
   std::vector<std::pair<uint64_t, HookedAttempt>>
       ends;  ///< Each after its event's sequence number.
   uint64_t read_to = 0;
+  bool has_more = false;
   TROUPE_MESSAGE(LoadedEnds)
 };
 
@@ -176,7 +177,6 @@ struct Admit {
   Demand demand;
   uint32_t uid = 0;
   Association association;
-  std::string reservation;
   uint64_t units = 0;  ///< The jobs that it would add to the queue.
   TROUPE_MESSAGE(Admit)
 };

@@ -28,11 +28,6 @@ struct Consumption {
   Instant at;
   TROUPE_RECORD(Consumption, attempts, cpu_seconds, gpu_seconds, decayed_cpu_seconds, at)
 };
-Duration gpu_time{};
-Duration decayed_cpu_time{};  ///< As of `at`.
-Instant at;
-TROUPE_RECORD(Consumption, attempts, cpu_time, gpu_time, decayed_cpu_time, at)
-};
 
 struct UserHistory {
   std::map<std::string, Consumption, std::less<>> by_account;

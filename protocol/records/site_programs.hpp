@@ -22,8 +22,9 @@ struct HookedAttempt {
   /// Only from the store, and only if its program started: from then to the attempt's end.
   std::optional<Instant> started_at;
   std::optional<Instant> ended_at;
+  std::string reservation;
   TROUPE_RECORD(HookedAttempt, attempt, job, owner, name, partition, shares, outcome, account, qos,
-                started_at, ended_at)
+                started_at, ended_at, reservation)
 };
 
 struct HookResult {

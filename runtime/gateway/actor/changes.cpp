@@ -1,6 +1,6 @@
 // The requests that change jobs.
 
-#include "actors/job/partition.hpp"
+#include "actors/job/entitlement.hpp"
 #include "actors/job/validate.hpp"
 #include "runtime/gateway/actor/gateway_actor.hpp"
 
@@ -18,6 +18,10 @@ std::optional<Refusal> refuse_circles(const Job& job, const Dependencies& depend
                                              " cannot depend on itself or on a later job"};
   }
   return std::nullopt;
+}
+
+Admit admission_of(const JobSpec& spec, const User& owner, uint64_t units) {
+  return {demand_of(spec), owner.uid, association_of(spec, owner), units};
 }
 
 }  // namespace
@@ -41,7 +45,7 @@ void GatewayActor::serve(api::Submit& request, const Caller& caller) {
 
 void GatewayActor::resolve(const std::shared_ptr<api::Submit>& request, Warnings warnings,
                            const Caller& caller) {
-  auto settled = settle_partition(request->spec.policies, *config());
+  auto settled = settle_terms(request->spec, caller.user, *config(), now());
   if (const auto* refusal = std::get_if<Refusal>(&settled)) return caller.reply(*refusal);
   if (auto& note = std::get<api::Done>(settled).note; !note.empty()) {
     warnings.push_back(std::move(note));
@@ -57,7 +61,9 @@ void GatewayActor::resolve(const std::shared_ptr<api::Submit>& request, Warnings
 
 void GatewayActor::admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
                          const Caller& caller) {
-  ask_for(caller, at::scheduler(), Admit{demand_of(request->spec, caller.user)},
+  ask_for(caller, at::scheduler(),
+          admission_of(request->spec, caller.user,
+                       request->spec.array ? request->spec.array->size() : 1),
           [this, request, warnings, caller](api::Done&) {
             ask_for(caller, at::jobs(), NewJob{caller.user, request},
                     [caller, warnings](api::Accepted& accepted) {
@@ -93,15 +99,16 @@ void GatewayActor::vet_update(const Job& job, Act act, const Caller& caller) {
   command::apply(changes, spec);
   if (const auto fault = fault_in(spec)) return caller.reply(*fault);
   if (changes.time_limit && !caller.is_admin) {
-    if (const auto refusal = refuse_overtime(spec.policies, *config()))
+    if (const auto refusal = refuse_overtime(spec, job.owner, *config()))
       return caller.reply(*refusal);
   }
 
-  const auto pass_on = [this, caller, demand = demand_of(spec, job.owner), changes](Act vetted) {
+  const auto pass_on = [this, caller, question = admission_of(spec, job.owner, 0),
+                        changes](Act vetted) {
     if (!changes.millicpus_per_task && !changes.memory_bytes_per_node) {
       return relay(at::jobs(), std::move(vetted), caller.reply);
     }
-    ask_for(caller, at::scheduler(), Admit{demand},
+    ask_for(caller, at::scheduler(), question,
             [this, caller, vetted](api::Done&) { relay(at::jobs(), vetted, caller.reply); });
   };
   if (!changes.dependencies) return pass_on(std::move(act));

@@ -54,7 +54,8 @@ class GatewayActor : public Desk {
   void serve(api::ListEvents& request, const Caller& caller);
   void serve(api::ReadOutput& request, const Caller& caller);
   void serve(api::ListNodes& request, const Caller& caller);
-  void explain_all(std::vector<api::JobView> views,
+  void serve(api::ShowUsage& request, const Caller& caller);
+  void explain_all(std::vector<api::JobView> views, bool in_depth,
                    const std::function<void(std::vector<api::JobView>&)>& then);
 
   // awaiting.cpp

@@ -16,9 +16,9 @@ JobId queued_as(const Job& job) { return job.version == 0 ? job.payload_id() : j
 
 }  // namespace
 
-void GatewayActor::explain_all(std::vector<api::JobView> views,
+void GatewayActor::explain_all(std::vector<api::JobView> views, bool in_depth,
                                const std::function<void(std::vector<api::JobView>&)>& then) {
-  ExplainQueued question;
+  ExplainQueued question{.in_depth = in_depth};
   for (auto& view : views) {
     const auto& job = view.job;
     view.wait = explain(job, job.spec.policies.dependencies, config()->timeouts, now());
@@ -44,7 +44,7 @@ void GatewayActor::explain_all(std::vector<api::JobView> views,
 void GatewayActor::serve(api::ListJobs& request, const Caller& caller) {
   request.limit = std::clamp(request.limit, 1U, limits::page_entries);
   ask_for(caller, at::listings(), FindJobs{std::move(request)}, [this, caller](api::JobPage& page) {
-    explain_all(std::move(page.jobs), [caller, next = page.next](auto& views) {
+    explain_all(std::move(page.jobs), false, [caller, next = page.next](auto& views) {
       caller.reply(api::JobPage{std::move(views), next});
     });
   });
@@ -53,7 +53,7 @@ void GatewayActor::serve(api::ListJobs& request, const Caller& caller) {
 void GatewayActor::serve(api::ShowJob& request, const Caller& caller) {
   ask_for(caller, at::lookups(), FindJob{request.job, true}, [this, caller](api::JobView& found) {
     if (!caller.may_control(found.job)) found.tasks.clear();
-    explain_all({std::move(found)}, [this, caller](auto& views) {
+    explain_all({std::move(found)}, true, [this, caller](auto& views) {
       const auto view = std::make_shared<api::JobView>(std::move(views.front()));
       const auto& job = view->job;
       if (job.outcome || job.is_queued() || job.version == 0) return caller.reply(*view);
@@ -93,6 +93,11 @@ void GatewayActor::serve(api::ReadOutput& request, const Caller& caller) {
         limits::output_chunk_bytes};
     relay(at::node(step.node), FetchOutput{query}, caller.reply);
   });
+}
+
+void GatewayActor::serve(api::ShowUsage&, const Caller& caller) {
+  ask_for(caller, at::accounting(), Probe{},
+          [this, caller](api::Done&) { relay(at::scheduler(), DescribeUsage{}, caller.reply); });
 }
 
 void GatewayActor::serve(api::ListNodes&, const Caller& caller) {

@@ -108,7 +108,8 @@ class StoreActor : public Actor {
     guard(answer, [&] {
       if (!load.after) return LoadedEnds{.read_to = storage_->last_sequence()};
       auto page = storage_->attempt_ends(*load.after, ends_per_page);
-      return LoadedEnds{std::move(page.ends), page.read_to};
+      const bool is_full = page.ends.size() == ends_per_page;
+      return LoadedEnds{std::move(page.ends), page.read_to, is_full};
     });
   }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/scheduling/ledger.hpp"
+#include "actors/scheduling/queue.hpp"
+
+namespace troupe {
+
+/// All that an evaluation reads. The scheduler lends its own, and leaves it unchanged meanwhile.
+struct Snapshot {
+  std::shared_ptr<const ClusterConfig> config = std::make_shared<const ClusterConfig>();
+  Tallies tallies;
+  Ledger ledger;
+  Queue queue;
+};
+
+}  // namespace troupe

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "actors/scheduling/timeline.hpp"
+#include "protocol/records/wait.hpp"
+
+namespace troupe {
+
+/// Where jobs could start now, during one pass. Rooms only shrink in a pass, so what has once been
+/// found not to fit is not looked for again.
+class Vacancies {
+ public:
+  struct Found {
+    std::vector<Fit> fits;
+    /// If there are none: `priority` if only others' reservations are in the way.
+    WaitReason obstacle = WaitReason::resources;
+  };
+
+  Vacancies(const Snapshot& snapshot, Timeline& timeline, Instant now);
+
+  /// `first_room` is the shape's own note of where to begin, at first 0. Nodes that are not on come
+  /// last, and only with `may_boot`.
+  Found find(const Shape& shape, size_t& first_room, bool may_boot);
+  /// Takes what `find` has just given.
+  void fill(const std::vector<Fit>& fits);
+
+  /// The timeline now holds something that was not taken by `fill`.
+  void consult_timeline() { is_timeline_ahead_ = true; }
+  /// Keeps all later jobs off the nodes that suit this demand.
+  void close_for(const Demand& demand);
+
+  /// Held to the nodes that can run its user's programs, if some cannot.
+  Demand demand_of(const Shape& shape) const;
+
+ private:
+  /// Of a demand.
+  struct Misfit {
+    bool at_all = false;
+    std::optional<Instant> if_held_until;
+  };
+
+  Found find_in_general(const Shape& shape, size_t& first_room, std::span<const Room> rooms);
+  Found find_in_particular(const Shape& shape, std::span<const Room> rooms);
+  Narrowing within_reservations(Instant until);
+
+  const Snapshot& snapshot_;
+  Timeline& timeline_;
+  const Instant now_;
+  const Packing packing_;
+  std::vector<Room> rooms_;
+  size_t ready_rooms_ = 0;  ///< The first so many are of nodes that are on.
+  bool is_timeline_ahead_ = false;
+  std::unordered_set<const LedgerNode*> closed_;
+  std::unordered_map<uint64_t, Misfit> misfits_;
+};
+
+}  // namespace troupe
