@@ -1,10 +1,9 @@
 #include "config/cluster_file.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "config/cluster_check.hpp"
-#include "config/scan.hpp"
+#include "config/policy_file.hpp"
 #include "config/toml_values.hpp"
 #include "protocol/records/text.hpp"
 
@@ -51,13 +50,15 @@ void yield_defaults(const toml::table& set, Timeouts& timeouts) {
 class ClusterReader {
  public:
   ClusterConfig read_all(const toml::table& root) && {
-    read_section({root}, {{"timeouts", [&](Value value) { read_timeouts(value); }},
-                          {"access", [&](Value value) { read(value, config_.access); }},
-                          {"hooks", [&](Value value) { read(value, config_.hooks); }},
-                          {"health", [&](Value value) { read(value, config_.health); }},
-                          {"nodes", [&](Value value) { read_groups(value); }},
-                          {"power", [&](Value value) { read_pools(value); }},
-                          {"partitions", [&](Value value) { read_partitions(value); }}});
+    std::vector<TomlKey> keys{{"timeouts", [&](Value value) { read_timeouts(value); }},
+                              {"access", [&](Value value) { read(value, config_.access); }},
+                              {"hooks", [&](Value value) { read(value, config_.hooks); }},
+                              {"health", [&](Value value) { read(value, config_.health); }},
+                              {"nodes", [&](Value value) { read_groups(value); }},
+                              {"power", [&](Value value) { read_pools(value); }},
+                              {"partitions", [&](Value value) { read_partitions(value); }}};
+    add_policy_sections(keys, config_, expansion_);
+    read_section({root}, keys);
     return std::move(config_);
   }
 
@@ -82,10 +83,16 @@ class ClusterReader {
       if (!table.node.is_table()) table.refuse(R"(expected a table, such as { rack = "r1" })");
       for (const auto& value : table.entries()) group.attributes.emplace(value.key, value.text());
     };
-    read_section(section, {{"names", [&](Value value) { group.names = hosts_in(value); }},
+    const auto read_gpus = [&](Value value) {
+      auto list = value.gpus();
+      for (const auto& type : list.types) expansion_.add(type.size() + 1, value, "lists of GPUs");
+      group.gpus = list.count;
+      group.gpu_types = std::move(list.types);
+    };
+    read_section(section, {{"names", [&](Value value) { group.names = expansion_.hosts(value); }},
                            {"cpus", [&](Value value) { group.cpus = value.integer(); }},
                            {"memory", [&](Value value) { group.memory_bytes = value.size(); }},
-                           {"gpus", [&](Value value) { group.gpus = value.integer(); }},
+                           {"gpus", read_gpus},
                            {"reserved_memory",
                             [&](Value value) { group.reserved_memory_bytes = value.size(); }},
                            {"weight", read_weight},
@@ -95,13 +102,14 @@ class ClusterReader {
   }
 
   void read_pools(Value pools) {
-    for (const auto& pool : named_sections(pools)) read(pool, config_.power[std::string{pool.key}]);
+    for (const auto& pool : pools.named_sections())
+      read(pool, config_.power[std::string{pool.key}]);
   }
 
   void read_partitions(Value partitions) {
     Partition* first_unmarked = nullptr;
     bool has_default = false;
-    for (const auto& section : named_sections(partitions)) {
+    for (const auto& section : partitions.named_sections()) {
       auto& partition = config_.partitions[std::string{section.key}];
       read_partition(section, partition);
       has_default = has_default || partition.is_default;
@@ -113,45 +121,18 @@ class ClusterReader {
 
   void read_partition(Value section, Partition& partition) {
     const auto read_nodes = [&](Value value) {
-      partition.all_nodes = trim(value.node.value_or(std::string_view{})) == "*";
-      if (!partition.all_nodes) partition.nodes = hosts_in(value);
+      expansion_.read_node_choice(value, partition.all_nodes, partition.nodes);
     };
-    const auto read_max_time = [&](Value value) {
-      if (const auto limit = value.time_limit(); limit.count() > 0) partition.max_time = limit;
-    };
-    read_section(section,
-                 {{"nodes", read_nodes},
-                  {"default", [&](Value value) { partition.is_default = value.boolean(); }},
-                  {"max_time", read_max_time}});
-  }
-
-  /// Counts as it goes, since a few short lines can stand for more names than memory holds.
-  std::vector<std::string> hosts_in(Value value) {
-    std::set<std::string> names;
-    for (const auto& list : value.one_or_more()) {
-      for (auto& name : list.hosts()) {
-        name_bytes_ += name.size() + 1;
-        names.insert(std::move(name));
-      }
-      if (name_bytes_ > most_config_bytes) {
-        list.refuse("the host lists of a file can expand to at most " +
-                    size_text(most_config_bytes));
-      }
-    }
-    return {names.begin(), names.end()};
-  }
-
-  static std::vector<TomlValue> named_sections(Value family) {
-    auto sections = family.entries();
-    for (const auto& section : sections) {
-      if (section.node.is_table()) continue;
-      section.refuse("expected a section with a name, [" + std::string{family.key} + ".NAME]");
-    }
-    return sections;
+    std::vector<TomlKey> keys{{"nodes", read_nodes}, {"default", [&](Value value) {
+                                                        partition.is_default = value.boolean();
+                                                      }}};
+    add_service_keys(keys, partition.service);
+    read_section(section, keys);
+    partition.max_time = std::exchange(partition.service.limits.max_time, std::nullopt);
   }
 
   ClusterConfig config_;
-  size_t name_bytes_ = 0;
+  Expansion expansion_;
 };
 
 /// toml++ recurses once for each part of a dotted key, without a limit.

@@ -11,6 +11,8 @@
 #include <functional>
 
 #include "config/diagnostic.hpp"
+#include "config/gpu_list.hpp"
+#include "protocol/records/record.hpp"
 #include "protocol/records/time.hpp"
 
 namespace troupe::config {
@@ -32,11 +34,36 @@ struct TomlValue {
   int64_t size() const;
   /// Zero for "unlimited".
   Duration time_limit() const;
+  /// A TOML date-time, in local time unless it has an offset.
+  Instant instant() const;
   std::vector<std::string> hosts() const;
+  GpuList gpus() const;
+  /// The place of its word among `words`.
+  size_t choice(std::span<const std::string_view> words) const;
+  template <NamedEnum E>
+  E choice() const {
+    return static_cast<E>(choice(names_of<E>));
+  }
   /// A list's items, or else the value itself.
   std::vector<TomlValue> one_or_more() const;
   /// A table's values, in the order of the file.
   std::vector<TomlValue> entries() const;
+  /// The same, where each must be a table: [KEY.NAME].
+  std::vector<TomlValue> named_sections() const;
+};
+
+/// Counts what a file expands to, since a few short lines can stand for more than memory holds.
+class Expansion {
+ public:
+  /// Sorted, and each once.
+  std::vector<std::string> hosts(const TomlValue& value);
+  /// The same, or nothing for "*".
+  void read_node_choice(const TomlValue& value, bool& all_nodes, std::vector<std::string>& names);
+  /// `what` is like "host lists".
+  void add(size_t bytes, const TomlValue& value, std::string_view what);
+
+ private:
+  size_t bytes_ = 0;
 };
 
 /// A key that a section may have, and what to do with its value.

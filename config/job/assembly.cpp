@@ -1,5 +1,7 @@
 #include "config/job/assembly.hpp"
 
+#include <algorithm>
+
 #include "config/job/environment.hpp"
 #include "config/job/layout.hpp"
 #include "config/job/reading.hpp"
@@ -37,6 +39,10 @@ void settle_resources(Request& request, Warnings& warnings) {
   if (counts_by_gpu && total_of(request.spec.demand).count_of(gpu) == 0) {
     warnings.add(place, "what is asked for each GPU has no effect, as the job has no GPU");
   }
+}
+
+int32_t lowered_by(int32_t priority, int32_t nice) {
+  return static_cast<int32_t>(std::clamp<int64_t>(int64_t{priority} - nice, -INT32_MAX, INT32_MAX));
 }
 
 void complete_streams(JobSpec& spec, std::string_view stem, const Surroundings& here,
@@ -82,6 +88,7 @@ Submission assemble(Request request, Program program, const Surroundings& here,
 
   auto& spec = request.spec;
   if (spec.name.empty()) spec.name = program.default_name.substr(0, limits::name_bytes);
+  spec.policies.priority = lowered_by(spec.policies.priority, request.nice);
   complete_streams(spec, program.output_stem, here, output);
   note_origin(spec, program, here);
   slurm::describe_request(request);

@@ -49,6 +49,10 @@ void qos(const Context& context, std::string_view value) {
   context.policies().qos = parse_name(value);
 }
 
+void reservation(const Context& context, std::string_view value) {
+  context.policies().reservation = parse_name(value);
+}
+
 void priority(const Context& context, std::string_view value) {
   context.policies().priority = parse_priority(value);
 }

@@ -11,6 +11,7 @@ void comment(const Context& context, std::string_view value);
 void partition(const Context& context, std::string_view value);
 void account(const Context& context, std::string_view value);
 void qos(const Context& context, std::string_view value);
+void reservation(const Context& context, std::string_view value);
 void priority(const Context& context, std::string_view value);
 void hold(const Context& context, std::string_view value);
 void begin(const Context& context, std::string_view value);

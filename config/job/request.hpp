@@ -16,6 +16,7 @@ struct Request {
   JobSpec spec;
   Shape shape;
   bool unlimited_time = false;  ///< Said in so many words.
+  int32_t nice = 0;             ///< Yet to be taken off the priority.
   Inherit inherit = Inherit::all;
   /// NAME=value, or NAME for the caller's value. Later ones win.
   std::vector<std::string> variables;

@@ -4,6 +4,7 @@
 #include "config/job/environment.hpp"
 #include "config/job/job_values.hpp"
 #include "config/scan.hpp"
+#include "config/slurm/effects.hpp"
 #include "config/slurm/resource_values.hpp"
 #include "config/values.hpp"
 #include "protocol/records/limits.hpp"
@@ -52,6 +53,10 @@ void set_signal(const Context& context, std::string_view value) {
   if (!contains(value, '@')) fail_expecting("a signal and a duration, such as USR1@90s", value);
   const auto [signal, before] = cut(value, '@');
   context.policies().warning = WarningSignal{parse_signal(signal), parse_duration(before)};
+}
+
+void set_nice(const Context& context, std::string_view value) {
+  context.request.nice = parse_priority(value);
 }
 
 void set_retries(const Context& context, std::string_view value) {
@@ -107,6 +112,7 @@ constexpr Option options[]{
     valued("cpus", "N", set_cpus, "for each task; default 1"),
     valued("memory", "SIZE", set_memory, "on each node, like 512M; default none"),
     valued("gpus", "[TYPE:]N", set_gpus, "on each node"),
+    worded("licenses", "NAME[:N],...", slurm::effect::licenses, "for the whole job"),
     valued("tasks", "N", effect::tasks, "default: one for each node"),
     valued("nodes", "N", set_nodes, "spread the tasks over this many"),
     valued("node", "NAMES", set_node, "run only there, like n1 or n[01-04]"),
@@ -120,9 +126,11 @@ constexpr Option options[]{
     flag("hold", effect::hold, "wait for `troupe release`"),
     valued("begin", "TIME", effect::begin, "like 10m, 16:00 or 2031-06-30T16:00"),
     valued("priority", "N", effect::priority, "higher goes first; default 0"),
+    valued("nice", "N", set_nice, "lower the priority by this much"),
     worded("partition", "NAME", effect::partition, "default: the cluster's default partition"),
     worded("account", "NAME", effect::account, "the account to charge"),
     worded("qos", "NAME", effect::qos, "the quality of service"),
+    worded("reservation", "NAME", effect::reservation, "run on its nodes, in its time"),
     valued("retries", "N", set_retries, "after the job's own failure; default 0"),
     valued("retry-delay", "DURATION", set_retry_delay, "default 1s; doubles with each retry"),
     flag("no-requeue", effect::no_requeue, "do not run again if its node is lost"),

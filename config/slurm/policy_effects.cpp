@@ -61,7 +61,7 @@ void signal(const Context& context, std::string_view value) {
     const auto flags = lower(name.substr(0, name.rfind(':')));
     if (!trim(flags, "br:").empty()) fail_expecting("[B:]SIGNAL[@SECONDS]", value);
     if (contains(flags, 'b')) warning.target = SignalTarget::leader;
-    if (contains(flags, 'r')) context.warn("R: has no effect here: there are no reservations");
+    if (contains(flags, 'r')) context.warn("R: has no effect here: no job overlaps a reservation");
     name.remove_prefix(flags.size() + 1);
   }
   warning.signal = parse_signal(name);
@@ -72,7 +72,7 @@ void signal(const Context& context, std::string_view value) {
 }
 
 void nice(const Context& context, std::string_view value) {
-  context.policies().priority = -(value.empty() ? usual_nice : parse_priority(value));
+  context.request.nice = value.empty() ? usual_nice : parse_priority(value);
 }
 
 void priority(const Context& context, std::string_view value) {

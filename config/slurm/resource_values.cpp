@@ -37,7 +37,8 @@ bool add_entry(Counts& counts, std::string_view entry) {
   }
   const std::string name{lower(fields.front()) == gpu ? gpu : fields.front()};
   add(counts, name, count);
-  if (fields.size() == 2) add(counts, name + ':' + std::string{fields.back()}, count);
+  const auto type = name == gpu ? lower(fields.back()) : std::string{fields.back()};
+  if (fields.size() == 2) add(counts, name + ':' + type, count);
   return true;
 }
 

@@ -5,9 +5,11 @@
 #include "config/cluster_check.hpp"
 #include "config/cluster_file.hpp"
 #include "config/cluster_text.hpp"
+#include "config/gpu_list.hpp"
 #include "config/host_list.hpp"
 #include "config/job/array_text.hpp"
 #include "config/job/layout.hpp"
+#include "config/limit_keys.hpp"
 #include "config/slurm/sbatch_options.hpp"
 #include "protocol/records/json.hpp"
 #include "submitting.hpp"
@@ -92,6 +94,47 @@ Words random_hosts(const std::string& stem) {
   return {names.begin(), names.end()};
 }
 
+Limits random_limits() {
+  Limits limits;
+  for (const auto& key : config::limit_keys) {
+    if (pick(0, 1)) limits.*key.field = int64_t{pick(0, 9)} << pick(0, key.is_size ? 56 : 20);
+  }
+  if (pick(0, 1)) limits.max_time = random_duration();
+  return limits;
+}
+
+/// It may preempt any of the `earlier` classes, so there is no circle.
+template <class Classes>
+ServiceClass random_service(const Classes& earlier) {
+  ServiceClass service{pick(-9, 9), random_limits(), random_limits()};
+  for (const auto& entry : earlier) {
+    if (pick(0, 1)) service.preempts.push_back(entry.first);
+  }
+  service.on_preempt = one_of(std::array{OnPreempt::requeue, OnPreempt::cancel});
+  if (pick(0, 1)) service.grace = random_duration() * pick(0, 1);
+  return service;
+}
+
+void add_random_policy(ClusterConfig& config) {
+  config.scheduling = {static_cast<Backfill>(pick(0, 3)), static_cast<uint32_t>(pick(1, 1000)),
+                       static_cast<Packing>(pick(0, 1))};
+  config.priority = {pick(0, 9), random_duration(), pick(0, 9), random_duration()};
+  std::string parent;
+  for (const std::string name : {"*", "a.b", "o\"neil \\", "é名"}) {
+    if (pick(0, 1) == 0) continue;
+    config.accounts[name] = {parent, 2, pick(0, 1) ? Words{} : Words{"x y"}, random_limits()};
+    parent = config.accounts[name].users.empty() ? name : "";
+    config.users[name] = {3, parent, random_limits()};
+    config.qos.emplace(name, Qos{config.qos.empty(), {"x"}, random_service(config.qos)});
+    config.licenses["cad@" + to_string(pick(0, 9))] = pick(0, 9);
+    auto& reservation = config.reservations[name];
+    reservation = {.start = noon + random_duration(), .users = {"x"}, .accounts = {name}};
+    reservation.end = reservation.start + random_duration();
+    reservation.all_nodes = pick(0, 1) == 0;
+    if (!reservation.all_nodes) reservation.nodes = random_hosts("n");
+  }
+}
+
 ClusterConfig random_cluster() {
   ClusterConfig config{.access = {{random_path()}}, .health = {1, random_duration()}};
   auto& timeouts = config.timeouts;
@@ -102,6 +145,8 @@ ClusterConfig random_cluster() {
     if (pick(0, 1) == 0) continue;
     config.power[name] = {random_path(), random_path(), "", random_duration()};
     auto& group = config.nodes.emplace_back(NodeGroup{.names = random_hosts(name)});
+    auto service = random_service(config.partitions);
+    service.limits.max_time.reset();
     auto& partition = config.partitions[name];
     partition.is_default = config.partitions.size() == 1;
     if (pick(0, 1) == 0) continue;
@@ -114,8 +159,13 @@ ClusterConfig random_cluster() {
              {"a=b"},
              {{name, random_path()}},
              name};
-    partition = {false, random_hosts("n"), partition.is_default, random_duration()};
+    partition = {false, random_hosts("n"), partition.is_default, random_duration(), service};
+    config::GpuList gpus;
+    for (int runs = pick(0, 3); runs > 0; --runs)
+      gpus.add(one_of(Words{"", "a100", "7"}), pick(0, 2));
+    if (gpus.count > 0) std::tie(group.gpus, group.gpu_types) = std::tie(gpus.count, gpus.types);
   }
+  add_random_policy(config);
   return config;
 }
 
@@ -126,7 +176,9 @@ BOOST_AUTO_TEST_CASE(a_configuration_reads_back_from_its_text) {
     const auto config = random_cluster();
     RC_ASSERT(config::fault_in(config).value_or("") == "");
     const auto text = config::cluster_file_text(config);
-    RC_ASSERT(to_json(config::read_cluster_file("c.toml", text)) == to_json(config));
+    const auto read_back = config::read_cluster_file("c.toml", text);
+    RC_ASSERT(to_json(read_back) == to_json(config));
+    RC_ASSERT(hash_of(read_back) == hash_of(config));  // JSON leaves out the microseconds.
   });
 }
 

@@ -74,6 +74,21 @@ BOOST_AUTO_TEST_CASE(options_reach_their_fields) {
   BOOST_TEST((job.spec.demand.exclusive && job.dry_run && job.json && job.key == "k"));
 }
 
+BOOST_AUTO_TEST_CASE(policy_options_read_alike_in_both_dialects) {
+  for (const auto& job :
+       {submit_command({"--reservation=r", "--licenses=cad:2,lint", "--gpus=A100:2", "--nice=3",
+                        "--priority=10"}),
+        sbatch("--reservation=r -L cad:2,lint --gres=gpu:A100:2 --nice=3 --priority=10")}) {
+    BOOST_TEST(job.spec.policies.reservation == "r");
+    BOOST_TEST(job.spec.policies.priority == 7);
+    BOOST_TEST(to_text(Resources{.counted = job.spec.demand.licenses}) == "0 CPUs, 2 cad, 1 lint");
+    BOOST_TEST(to_text(job.spec.demand.per_node) == "0 CPUs, 2 gpu, 2 gpu:a100");
+    BOOST_TEST(warnings_of(job) == "");
+  }
+  BOOST_TEST(submit_command({"--priority=-2147483647", "--nice=9"}).spec.policies.priority ==
+             -INT32_MAX);
+}
+
 BOOST_AUTO_TEST_CASE(nodes_spread_the_tasks_and_every_piece_keeps_the_constraints) {
   const auto demand = [](Words options) { return submit_command(std::move(options)).spec.demand; };
   const std::vector<Constraint> rules{{"rack", {"r1"}, true}, {"name", {"n1", "n2", "n3"}}};

@@ -1,7 +1,6 @@
 #include "config/values.hpp"
 
 #include <csignal>
-#include <cstdlib>
 
 #include "config/host_list.hpp"
 #include "config/job/array_text.hpp"
@@ -9,6 +8,7 @@
 #include "config/job/dependency_text.hpp"
 #include "config/job/features.hpp"
 #include "submitting.hpp"
+#include "time_zone.hpp"
 
 namespace troupe::test {
 namespace {
@@ -16,15 +16,7 @@ namespace {
 using namespace config;
 using namespace std::chrono_literals;
 
-/// One hour east of Greenwich, and two in summer.
-struct InCentralEurope {
-  InCentralEurope() { use_zone("CET-1CEST,M3.5.0,M10.5.0/3"); }
-  ~InCentralEurope() { use_zone("UTC0"); }
-
-  static void use_zone(const char* zone) {
-    ::setenv("TZ", zone, 1);
-    ::tzset();
-  }
+struct BeginTimes : InCentralEurope {
   static std::string begin(std::string_view text) {
     return to_text(parse_begin_time(text, noon)).substr(0, 19);
   }
@@ -151,7 +143,7 @@ BOOST_AUTO_TEST_CASE(attributes_are_compared_with_a_value) {
   }
 }
 
-BOOST_FIXTURE_TEST_CASE(begin_times, InCentralEurope) {
+BOOST_FIXTURE_TEST_CASE(begin_times, BeginTimes) {
   BOOST_TEST(begin("now") == "2031-06-30T12:00:00");
   BOOST_TEST(begin("now+90") == "2031-06-30T12:01:30");
   BOOST_TEST(begin("now + 2hours") == "2031-06-30T14:00:00");
