@@ -30,6 +30,8 @@ void randomise(T& value, std::mt19937_64& random) {
     value = bits % 2 == 0;
   } else if constexpr (std::is_integral_v<T>) {
     value = static_cast<T>(bits % 2 == 0 ? number : ~number);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    value = static_cast<T>(number) / 7;
   } else if constexpr (std::is_same_v<T, std::string>) {
     value.resize(1 + bits % 40);
     for (char& byte : value) byte = static_cast<char>(random());

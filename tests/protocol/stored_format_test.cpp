@@ -7,6 +7,7 @@
 
 #include "protocol/records/cluster_config.hpp"
 #include "protocol/records/codec.hpp"
+#include "protocol/records/consumption.hpp"
 #include "protocol/records/launch.hpp"
 #include "protocol/records/node.hpp"
 #include "protocol/records/stored.hpp"
@@ -23,14 +24,19 @@ constexpr std::string_view released = R"(
 =after afterok afternotok afterany aftercorr singleton
 =free pack scatter
 =leader children all
+=none easy shortest predictive
 =ok quarantined
 =on booting shutting_down off
 =open draining drained
+=pack spread
 =pending launch_failed
 =pending starting running stopping succeeded failed cancelled timed_out out_of_memory lost
 =queued dispatch prolog launch running killing epilog
-=user retry node_fault
+=requeue cancel
+=user retry node_fault preemption
 Access admins
+Account parent shares users limits
+AdvanceReservation all_nodes nodes start end users accounts
 ArrayProgress unstarted blocked withdrawn withdrawal_detail
 ArraySpec ranges max_running
 Attempt number cluster shares stages steps ended_at outcome usage
@@ -39,8 +45,10 @@ AttemptId job number
 BeginReached
 Chunk count tasks_each each constraints
 ClusterConfig timeouts access hooks health nodes power partitions
+ClusterConfig scheduling priority users accounts qos licenses reservations
 ClusterIdentity id epoch
 Constraint attribute values negated
+Consumption attempts cpu_seconds gpu_seconds decayed_cpu_seconds at
 Demand chunks per_node arrangement exclusive all_memory licenses
 Dependencies terms any
 DependenciesMet
@@ -51,6 +59,7 @@ ElementsWithdrawn elements detail
 Ended outcome
 HealthPolicy quarantine_after retry interval
 Held by
+History read_to users
 Hooks submit prolog task_prolog task_epilog epilog job_ended health_check
 IndexRange first last step
 Job id version ticket owner spec element submitted_at state since held awaits_dependencies
@@ -58,26 +67,32 @@ Job not_before stop array attempts retries_used requeues_used outcome
 JobEvent sequence job at what
 JobRef id index
 JobSpec name executor demand policies streams array labels
+Limits running_jobs queued_jobs cpus memory_bytes gpus max_time
 Membership array index count extent
 NewLimit time_limit
-NodeFacts name capacity features attributes warnings runs_as
+NodeFacts name capacity features attributes warnings runs_as gpu_types
 NodeGroup names cpus memory_bytes gpus reserved_memory_bytes weight features attributes power
+NodeGroup gpu_types
 NodeRecord facts has_joined power intent drain_reason drain_deadline power_down_asked health
 NodeRecord quarantine_cause
 Outcome state exit_status signal detail node_at_fault blamed_node
-Partition all_nodes nodes is_default max_time
+Partition all_nodes nodes is_default max_time service
 Payload script environment tasks
 Placed cluster shares
 Policies partition account qos priority hold begin dependencies time_limit warning retries
-Policies retry_delay requeue stop_after_disconnect
+Policies retry_delay requeue stop_after_disconnect reservation
 PowerPool resume suspend resume_failed idle resume_timeout suspend_timeout retry keep_warm batch
 PowerPool resume_rate suspend_rate
+PriorityPolicy age max_age fair_share half_life
+Qos is_default users service
 RangeSet runs
 Released by
 Reopened
 Requeued cause not_before
 Resources millicpus memory_bytes counted
 Run begin end
+SchedulingPolicy backfill backfill_reservations placement
+ServiceClass priority limits per_user preempts on_preempt grace
 Share node incarnation resources tasks gpu_indices
 Signal signal target
 Signalled by signal
@@ -88,7 +103,7 @@ Started step
 Step number node pid output_path error_path
 StepId attempt number
 StepReport step phase process started_at stop ended_at outcome usage epilog_fault
-StopRequest state detail then_requeue
+StopRequest state detail then_requeue is_preemption grace
 StopRequested request
 Streams folder input output error append umask
 Submitted
@@ -99,6 +114,8 @@ Update name priority time_limit begin dependencies max_running retries millicpus
 Updated by changes
 Usage cpu peak_memory_bytes
 User uid gid name
+UserHistory by_account last_run_times
+UserPolicy shares account limits
 WarningSignal signal before target
 )";
 
@@ -139,7 +156,7 @@ BOOST_AUTO_TEST_SUITE(stored_format)
 
 BOOST_AUTO_TEST_CASE(released_names_remain) {
   Names present;
-  collect<std::variant<Change, NodeRecord, ClusterConfig, StepReport, Control>>(present);
+  collect<std::variant<Change, NodeRecord, ClusterConfig, StepReport, Control, History>>(present);
   std::istringstream lines{std::string{released}};
   for (std::string owner, members; lines >> owner && std::getline(lines, members);) {
     BOOST_TEST(present.contains(owner), owner << " is gone");
