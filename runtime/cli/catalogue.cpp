@@ -36,6 +36,7 @@ constexpr auto catalogue = std::to_array<Command>({
     {"Nodes", "node power-down", "Switch nodes off after their jobs", commands::node_power_down},
     {"Nodes", "node revoke", "Cut nodes off, and refuse their keys", commands::node_revoke},
     {"Nodes", "node log-level", "Change how much nodes log", commands::node_log_level},
+    {"The cluster", "usage", "Show who has used how much, against their shares", commands::usage},
     {"The cluster", "config check", "Check a cluster file", commands::config_check},
     {"The cluster", "config show", "Print the configuration in force", commands::config_show},
     {"The cluster", "config apply", "Put a cluster file in force", commands::config_apply},

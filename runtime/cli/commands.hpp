@@ -37,6 +37,7 @@ int node_power_down(const Invocation& call);
 int node_revoke(const Invocation& call);
 int node_log_level(const Invocation& call);
 
+int usage(const Invocation& call);
 int actors(const Invocation& call);
 int actor_show(const Invocation& call);
 int actor_crash(const Invocation& call);

@@ -59,6 +59,18 @@ std::string state_text(JobState state, std::optional<int> exit_code) {
   return exit_code ? name + ", exit code " + std::to_string(*exit_code) : name;
 }
 
+/// Like "  GPUs 0,2 on n1", a line for each node.
+std::string gpu_lines(const AttemptView& attempt) {
+  std::string text;
+  for (const auto& [node, indices] : attempt.gpus) {
+    std::vector<std::string> numbers;
+    for (const auto index : indices) numbers.push_back(std::to_string(index));
+    text += (indices.size() == 1 ? "  GPU " : "  GPUs ") + join(numbers, ",") + " on " +
+            printable(node) + '\n';
+  }
+  return text;
+}
+
 std::string attempt_text(const AttemptView& attempt) {
   auto heading = "Attempt " + std::to_string(attempt.number) + " on " +
                  config::compress_host_list(attempt.nodes) + ": " +
@@ -68,7 +80,16 @@ std::string attempt_text(const AttemptView& attempt) {
   for (const auto& stage : attempt.stages) {
     stages.add({std::string{name_of(stage.stage)}, local_text(stage.at), to_text(stage.seconds)});
   }
-  return '\n' + printable(heading) + '\n' + stages.text(2);
+  return '\n' + printable(heading) + '\n' + gpu_lines(attempt) + stages.text(2);
+}
+
+std::string licenses_text(const JobSummary& job) {
+  std::vector<std::string> entries;
+  entries.reserve(job.licenses.size());
+  for (const auto& [name, count] : job.licenses) {
+    entries.push_back(name + ':' + std::to_string(count));
+  }
+  return join(entries, ",");
 }
 
 void add_request(Table& facts, const JobDetails& job, const JobSpec& spec) {
@@ -86,6 +107,8 @@ void add_request(Table& facts, const JobDetails& job, const JobSpec& spec) {
   facts.add_fact("Partition", spec.policies.partition);
   facts.add_fact("Account", spec.policies.account);
   facts.add_fact("QOS", spec.policies.qos);
+  facts.add_fact("Reservation", spec.policies.reservation);
+  facts.add_fact("Licences", licenses_text(job));
 }
 
 }  // namespace

@@ -53,6 +53,9 @@ AttemptView view_of(const Attempt& attempt, const api::JobView& of, Instant now)
                    .usage = view_of(attempt.usage),
                    .stages = stages_of(attempt, now)};
   if (!attempt.steps.empty()) view.pid = attempt.steps.front().pid;
+  for (const auto& share : attempt.shares) {
+    if (!share.gpu_indices.empty()) view.gpus[share.node] = share.gpu_indices;
+  }
   if (const auto& outcome = attempt.outcome) {
     view.state = outcome->state;
     view.exit_code = exit_code(*outcome);
@@ -93,6 +96,10 @@ JobSummary summary_of(const api::JobView& view) {
                      .cpus = static_cast<double>(asked.millicpus) / millis_per_cpu,
                      .memory_bytes = asked.memory_bytes,
                      .partition = unless_empty(policies.partition),
+                     .account = unless_empty(policies.account),
+                     .qos = unless_empty(policies.qos),
+                     .reservation = unless_empty(policies.reservation),
+                     .licenses = job.spec.demand.licenses,
                      .priority = policies.priority,
                      .time_limit_s = policies.time_limit,
                      .dependency = unless_empty(to_text(policies.dependencies)),

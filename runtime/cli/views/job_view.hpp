@@ -32,8 +32,9 @@ struct AttemptView {
   std::optional<Instant> ended_at;
   UsageView usage;
   std::vector<StageView> stages;
+  std::map<std::string, std::vector<uint32_t>> gpus;  ///< Their indices, by node.
   TROUPE_RECORD(AttemptView, number, nodes, state, exit_code, exit_status, signal, detail, pid,
-                started_at, ended_at, usage, stages)
+                started_at, ended_at, usage, stages, gpus)
 };
 
 /// An entry of `troupe jobs`.
@@ -49,6 +50,10 @@ struct JobSummary {
   double cpus = 0;
   int64_t memory_bytes = 0;
   std::optional<std::string> partition;
+  std::optional<std::string> account;
+  std::optional<std::string> qos;
+  std::optional<std::string> reservation;
+  std::map<std::string, int64_t, std::less<>> licenses;
   int32_t priority = 0;
   std::optional<Duration> time_limit_s;
   std::optional<std::string> dependency;
@@ -61,8 +66,9 @@ struct JobSummary {
   UsageView usage;
   std::optional<std::map<std::string, uint64_t>> array;
   TROUPE_RECORD(JobSummary, id, name, user, state, exit_code, reason, detail, nodes, cpus,
-                memory_bytes, partition, priority, time_limit_s, dependency, submitted_at,
-                started_at, ended_at, folder, output, error, usage, array)
+                memory_bytes, partition, account, qos, reservation, licenses, priority,
+                time_limit_s, dependency, submitted_at, started_at, ended_at, folder, output, error,
+                usage, array)
 };
 
 /// What `troupe show` adds.
@@ -72,9 +78,9 @@ struct JobDetails : JobSummary {
   uint32_t retries = 0;
   std::vector<AttemptView> attempts;
   TROUPE_RECORD(JobDetails, id, name, user, state, exit_code, reason, detail, nodes, cpus,
-                memory_bytes, partition, priority, time_limit_s, dependency, submitted_at,
-                started_at, ended_at, folder, output, error, usage, array, script, command, retries,
-                attempts)
+                memory_bytes, partition, account, qos, reservation, licenses, priority,
+                time_limit_s, dependency, submitted_at, started_at, ended_at, folder, output, error,
+                usage, array, script, command, retries, attempts)
 };
 
 JobSummary summary_of(const api::JobView& view);

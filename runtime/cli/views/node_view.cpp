@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/gpu_list.hpp"
 #include "config/host_list.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/views/clock.hpp"
@@ -27,6 +28,11 @@ std::string schedulable_text(const NodeView& node) {
   return node.power == Power::on ? "yes" : "after a boot";
 }
 
+std::string gpus_cell(const NodeView& node) {
+  const auto counts = std::to_string(node.booked.gpus) + '/' + std::to_string(node.gpus);
+  return counts + (node.gpu_types.empty() ? "" : ' ' + config::gpu_list_text(node.gpu_types));
+}
+
 /// Like nodes have like warnings, so each is given once, with a list of its nodes.
 std::string warnings_text(const std::vector<NodeStatus>& nodes) {
   std::map<std::string, std::vector<std::string>> nodes_by_warning;
@@ -50,6 +56,7 @@ NodeView node_view(const NodeStatus& node) {
                 .cpus = facts.capacity.millicpus / millis_per_cpu,
                 .memory_bytes = facts.capacity.memory_bytes,
                 .gpus = facts.capacity.count_of(gpu),
+                .gpu_types = facts.gpu_types,
                 .features = facts.features,
                 .attributes = facts.attributes,
                 .partitions = node.partitions,
@@ -86,8 +93,7 @@ std::string node_table(const std::vector<NodeStatus>& nodes) {
     const auto booked_cpus = cpus_text(status.booked.millicpus);
     add({node.name, node_state_text(node), schedulable_text(node),
          booked_cpus.substr(0, booked_cpus.find(' ')) + '/' + std::to_string(node.cpus),
-         size_text(node.booked.memory_bytes) + '/' + size_text(node.memory_bytes),
-         std::to_string(node.booked.gpus) + '/' + std::to_string(node.gpus),
+         size_text(node.booked.memory_bytes) + '/' + size_text(node.memory_bytes), gpus_cell(node),
          node.partitions.empty() ? "-" : join(node.partitions, ","), node.detail});
   }
   return table.text() + warnings_text(nodes);
@@ -112,6 +118,7 @@ std::string node_page(const NodeStatus& status, Instant now) {
   if (status.failed_boots > 0) facts.add_fact("Failed boots", std::to_string(status.failed_boots));
   facts.add_fact(status.record.has_joined ? "Has" : "Declared",
                  to_text(status.record.facts.capacity));
+  facts.add_fact("GPU types", config::gpu_list_text(node.gpu_types));
   facts.add_fact("Booked", to_text(status.booked));
   facts.add_fact("Partitions", join(node.partitions, ","));
   if (node.weight != 0) facts.add_fact("Weight", std::to_string(node.weight));

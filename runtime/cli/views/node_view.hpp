@@ -19,6 +19,7 @@ struct NodeView {
   int64_t cpus = 0;
   int64_t memory_bytes = 0;
   int64_t gpus = 0;
+  std::vector<std::string> gpu_types;  ///< By index.
   std::vector<std::string> features;
   std::map<std::string, std::string, std::less<>> attributes;
   std::vector<std::string> partitions;
@@ -37,17 +38,17 @@ struct NodeView {
   std::optional<Instant> drain_deadline;
   std::string config_hash;
   std::vector<std::string> warnings;
-  TROUPE_RECORD(NodeView, name, cpus, memory_bytes, gpus, features, attributes, partitions, pool,
-                weight, booked, liveness, power, intent, health, schedulable, detail, since,
-                deadline, drain_reason, drain_deadline, config_hash, warnings)
+  TROUPE_RECORD(NodeView, name, cpus, memory_bytes, gpus, gpu_types, features, attributes,
+                partitions, pool, weight, booked, liveness, power, intent, health, schedulable,
+                detail, since, deadline, drain_reason, drain_deadline, config_hash, warnings)
 };
 
 /// What `troupe node show` adds.
 struct NodeDetails : NodeView {
   std::vector<std::string> jobs;
-  TROUPE_RECORD(NodeDetails, name, cpus, memory_bytes, gpus, features, attributes, partitions, pool,
-                weight, booked, liveness, power, intent, health, schedulable, detail, since,
-                deadline, drain_reason, drain_deadline, config_hash, warnings, jobs)
+  TROUPE_RECORD(NodeDetails, name, cpus, memory_bytes, gpus, gpu_types, features, attributes,
+                partitions, pool, weight, booked, liveness, power, intent, health, schedulable,
+                detail, since, deadline, drain_reason, drain_deadline, config_hash, warnings, jobs)
 };
 
 NodeView node_view(const NodeStatus& node);
