@@ -48,12 +48,12 @@ User own_user() {
 
 std::optional<NodeFacts> node_from(const Flags& flags) {
   if (flags.no_node) return std::nullopt;
-  auto node = measure_machine();
+  auto node = measure_machine(
+      flags.gpus ? std::optional{config::GpuList{*flags.gpus, flags.gpu_types}} : std::nullopt);
   auto& capacity = node.capacity;
   if (flags.name) node.name = *flags.name;
   if (flags.cpus) capacity.millicpus = *flags.cpus * millis_per_cpu;
   if (flags.memory_bytes) capacity.memory_bytes = *flags.memory_bytes;
-  if (flags.gpus) capacity.counted = {{std::string{gpu}, *flags.gpus}};
   node.features = flags.features;
   node.runs_as = own_user();
   return node;

@@ -1,21 +1,20 @@
 #include "runtime/host/machine.hpp"
 
-#include <hwloc.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
-#include <filesystem>
 #include <memory>
 #include <vector>
 
 #include "runtime/host/attributes.hpp"
+#include "runtime/host/machine_gpus.hpp"
+#include "runtime/host/machine_topology.hpp"
 
 namespace troupe {
 namespace {
 
-using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using CpuSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
 std::string short_host_name() {
@@ -34,18 +33,6 @@ User own_user() {
   return {::geteuid(), ::getegid(), found != nullptr ? entry.pw_name : std::to_string(::geteuid())};
 }
 
-/// Processors and memory only, because every start of a daemon waits for this.
-Topology load_topology() {
-  hwloc_topology_t raw = nullptr;
-  if (hwloc_topology_init(&raw) != 0) return {nullptr, hwloc_topology_destroy};
-  Topology topology{raw, hwloc_topology_destroy};
-  hwloc_topology_set_all_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_NONE);
-  // This back end would visit each processor in turn, only to add detail.
-  hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-  if (hwloc_topology_load(raw) != 0) topology.reset();
-  return topology;
-}
-
 int64_t allowed_cpus(hwloc_topology_t topology) {
   const auto* in_cpuset = hwloc_topology_get_allowed_cpuset(topology);
   const CpuSet bound{hwloc_bitmap_alloc(), hwloc_bitmap_free};
@@ -56,16 +43,9 @@ int64_t allowed_cpus(hwloc_topology_t topology) {
   return hwloc_bitmap_weight(bound.get());
 }
 
-/// Those that CUDA_VISIBLE_DEVICES can name.
-int64_t count_gpus() {
-  std::error_code no_driver;
-  return std::distance(std::filesystem::directory_iterator{"/proc/driver/nvidia/gpus", no_driver},
-                       {});
-}
-
 }  // namespace
 
-NodeFacts measure_machine() {
+NodeFacts measure_machine(const std::optional<config::GpuList>& declared_gpus) {
   NodeFacts facts{
       .name = short_host_name(), .attributes = machine_attributes(), .runs_as = own_user()};
   auto& capacity = facts.capacity;
@@ -77,7 +57,10 @@ NodeFacts measure_machine() {
     capacity.memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
     facts.warnings.emplace_back("hwloc could not measure this machine, so all of it is offered");
   }
-  if (const auto gpus = count_gpus(); gpus > 0) capacity.counted.emplace(gpu, gpus);
+  auto gpus = declared_gpus ? FoundGpus{*declared_gpus} : find_gpus();
+  if (gpus.usable.count > 0) capacity.counted.emplace(gpu, gpus.usable.count);
+  facts.gpu_types = std::move(gpus.usable.types);
+  facts.warnings.insert(facts.warnings.end(), gpus.warnings.begin(), gpus.warnings.end());
   return facts;
 }
 

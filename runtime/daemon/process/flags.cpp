@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 
+#include "config/gpu_list.hpp"
 #include "config/values.hpp"
 #include "protocol/records/text.hpp"
 #include "protocol/records/version.hpp"
@@ -19,7 +20,6 @@ namespace troupe {
 namespace {
 
 constexpr int64_t max_cpus = 1'000'000;
-constexpr int64_t max_gpus = 4096;
 constexpr size_t max_controllers = 16;
 constexpr Duration shortest_certificate_lifetime = std::chrono::seconds{5};
 constexpr std::array later_flags{"--http", "--store"};
@@ -42,6 +42,12 @@ std::vector<std::string> read_features(const std::string& text) {
     if (!feature.empty()) features.push_back(read_name(feature, "-_.:=+"));
   }
   return features;
+}
+
+void read_gpus(const std::string& text, Flags& flags) {
+  auto list = config::parse_gpu_list(text);
+  flags.gpus = list.count;
+  flags.gpu_types = std::move(list.types);
 }
 
 std::string read_path(const std::string& text) {
@@ -98,8 +104,8 @@ void declare(CLI::App& app, Flags& flags) {
          [&](Text text) { flags.cpus = read_count(text, max_cpus); });
   option("--memory", "SIZE", "Memory to offer, like 32G (default: measured)",
          [&](Text text) { flags.memory_bytes = config::parse_size(text); });
-  option("--gpus", "N", "GPUs to offer (default: measured)",
-         [&](Text text) { flags.gpus = read_count(text, max_gpus); });
+  option("--gpus", "N|TYPE:N,...", "GPUs to offer, like 4 or a100:2,v100:2 (default: measured)",
+         [&](Text text) { read_gpus(text, flags); });
   option("--features", "A,B", "What jobs can ask of this node with --constraint",
          [&](Text text) { flags.features = read_features(text); });
   app.add_flag_callback(

@@ -18,6 +18,7 @@ struct Flags {
   std::optional<int64_t> cpus;  ///< Whole CPUs.
   std::optional<int64_t> memory_bytes;
   std::optional<int64_t> gpus;
+  std::vector<std::string> gpu_types;  ///< As in NodeFacts.
   std::vector<std::string> features;
   bool no_node = false;
   std::string log_level = "info";
@@ -26,7 +27,7 @@ struct Flags {
   std::vector<std::string> join;
   std::optional<std::string> token_file;  ///< Absolute.
   TROUPE_RECORD(Flags, config_file, name, cpus, memory_bytes, gpus, features, no_node, log_level,
-                listen, certificate_lifetime, join, token_file)
+                listen, certificate_lifetime, join, token_file, gpu_types)
 
   // These two belong to one start, and are not remembered.
   bool background = false;

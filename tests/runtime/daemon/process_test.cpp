@@ -81,6 +81,15 @@ BOOST_AUTO_TEST_CASE(a_bad_one_is_named) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_types_of_gpus_are_remembered) {
+  remember_flags(parse({"--gpus", "V100:1,a100:2"}), home);
+  BOOST_TEST((parse({}).gpus == 3 && parse({}).gpu_types == Words{"v100", "a100", "a100"}));
+  BOOST_TEST(parse({"--gpus", "2"}).gpu_types.empty());
+  for (const auto* list : {"", "-1", "4097", "a100", "a b:1", ":1", "a:1,", "a:b:1"}) {
+    BOOST_CHECK_EXCEPTION(parse({"--gpus", list}), std::runtime_error, mentions("--gpus"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(those_of_a_cluster_are_remembered) {
   remember_flags(parse({"--join", "ctl:7450,[::1]:1", "--token-file", "t"}), home);
   BOOST_TEST(parse({}).join == (Words{"ctl:7450", "[::1]:1"}));
