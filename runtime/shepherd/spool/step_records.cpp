@@ -1,13 +1,25 @@
 #include "runtime/shepherd/spool/step_records.hpp"
 
+#include <algorithm>
+
+#include "protocol/records/limits.hpp"
 #include "runtime/shepherd/system/descriptors.hpp"
 #include "runtime/shepherd/system/words.hpp"
 
 namespace troupe::shepherd {
+namespace {
+
+void note_later_stop(Orders& orders, const StopRequest& request) {
+  auto& least = orders.least_later_grace;
+  if (request.grace && (!least || request.grace < least)) least = request.grace;
+  if (!request.grace) orders.later_stop_has_no_grace = true;
+}
+
+}  // namespace
 
 void Orders::add(const Control& control) {
   std::visit(Overloaded{[&](const StopRequest& request) {
-                          if (stop) return;
+                          if (stop) return note_later_stop(*this, request);
                           stop = request;
                           stop->detail = abridged(request.detail, max_detail_bytes);
                         },
@@ -18,6 +30,13 @@ void Orders::add(const Control& control) {
                         },
                         [&](const NewLimit& new_limit) { limit = new_limit; }},
              control);
+}
+
+Duration Orders::grace(Duration kill_timeout) const {
+  auto least = stop && stop->grace ? *stop->grace : kill_timeout;
+  if (least_later_grace) least = std::min(least, *least_later_grace);
+  if (later_stop_has_no_grace) least = std::min(least, kill_timeout);
+  return std::clamp(least, Duration::zero(), limits::longest_duration);
 }
 
 void Status::end(Outcome outcome) {

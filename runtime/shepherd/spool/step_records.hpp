@@ -32,9 +32,15 @@ struct Orders {
   uint64_t signal_count = 0;
   std::vector<command::Signal> signals;  ///< The last of those counted.
   bool forget = false;
-  TROUPE_RECORD(Orders, stop, limit, signal_count, signals, forget)
+  // Of the stops after the first, which can only hasten the KILL.
+  std::optional<Duration> least_later_grace;
+  bool later_stop_has_no_grace = false;
+  TROUPE_RECORD(Orders, stop, limit, signal_count, signals, forget, least_later_grace,
+                later_stop_has_no_grace)
 
   void add(const Control& control);
+  /// The shortest time to KILL that any of the stops allows.
+  Duration grace(Duration kill_timeout) const;
 };
 
 /// What the shepherd has to say.

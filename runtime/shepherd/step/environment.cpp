@@ -65,6 +65,7 @@ void add_slurm_job(Variables& set, const LaunchSpec& launch) {
   set["SLURM_JOB_ACCOUNT"] = spec.policies.account;
   set["SLURM_JOB_QOS"] = spec.policies.qos.empty() ? "normal" : spec.policies.qos;
   set["SLURM_JOB_PARTITION"] = spec.policies.partition;
+  if (!spec.policies.reservation.empty()) set["SLURM_JOB_RESERVATION"] = spec.policies.reservation;
   set["SLURM_CLUSTER_NAME"] = "troupe";
   set["ENVIRONMENT"] = "BATCH";
   const auto label_or = [&](std::string_view name, const std::string& otherwise) {
@@ -122,6 +123,8 @@ void add_troupe(Variables& set, const LaunchSpec& launch, const Whereabouts& her
   set["TROUPE_HOME"] = here.home;
   if (launch.element) set["TROUPE_ARRAY_INDEX"] = to_string(launch.element->index);
   set["CUDA_VISIBLE_DEVICES"] = gpu_list(share);
+  // Indices follow the bus, whereas CUDA would count from the fastest device.
+  if (!share.gpu_indices.empty()) set["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID";
   set["PWD"] = launch.spec.streams.folder;
 }
 

@@ -120,22 +120,26 @@ class Shepherd {
     return hook.end(cut_short);
   }
 
+  /// They hold during a long grace too, for as long as they could bring the KILL forward.
+  bool limits_matter() const { return kill_at_ > Clock::now() + kill_timeout_; }
+
   Deadline next_deadline() const {
-    if (status_.report.stop || status_.held_outcome) return kill_at_;
-    return std::min(time_limit_.next_deadline(), contact_lease_.runs_out_at());
+    if (!limits_matter() || status_.held_outcome) return kill_at_;
+    return std::min({kill_at_, time_limit_.next_deadline(), contact_lease_.runs_out_at()});
   }
 
   void react(std::optional<int> signal) {
     if (signal == SIGTERM) stop({JobState::lost, "its shepherd was told to end by SIGTERM"});
     if (signal == orders_signal || (signals_wait_ && start_.started)) obey();
-    if (!status_.report.stop) watch_limits();
+    if (limits_matter()) watch_limits();
   }
 
   /// The outcome stands, so only orders that are new can cut the task epilog short.
   void react_in_epilog(std::optional<int> signal) {
     const auto orders = signal == orders_signal ? file_.orders() : orders_;
-    if (signal == SIGTERM || (orders.stop && !orders_.stop)) {
-      kill_at_ = std::min(kill_at_, Clock::now() + kill_timeout_);
+    if (signal == SIGTERM) kill_at_ = std::min(kill_at_, Clock::now() + kill_timeout_);
+    if (orders.stop && !orders_.stop) {
+      kill_at_ = std::min(kill_at_, Clock::now() + orders.grace(kill_timeout_));
     }
     if (orders.forget && !orders_.forget) kill_at_ = Clock::now();
   }
@@ -170,7 +174,7 @@ class Shepherd {
       }
       signals_sent_ = orders_.signal_count;
     }
-    if (orders_.stop) stop(*orders_.stop);
+    if (orders_.stop) stop(*orders_.stop, orders_.grace(kill_timeout_));
     if (!orders_.forget) return;
     kill_at_ = Clock::now();
     if (!status_.report.stop) status_.report.stop = {JobState::lost, "the controller gave it up"};
@@ -191,13 +195,15 @@ class Shepherd {
     }
   }
 
-  void stop(const StopRequest& request) {
-    if (status_.report.stop) return;
-    status_.report.stop = request;
-    status_.report.phase = StepPhase::killing;
-    publish(site_, file_, status_);
-    tree_.send({SIGCONT, SIGTERM}, SignalTarget::all);
-    kill_at_ = std::min(kill_at_, Clock::now() + kill_timeout_);
+  /// The first stop names the cause. A later one can only hasten the KILL.
+  void stop(const StopRequest& request, std::optional<Duration> grace = {}) {
+    if (!status_.report.stop) {
+      status_.report.stop = request;
+      status_.report.phase = StepPhase::killing;
+      publish(site_, file_, status_);
+      tree_.send({SIGCONT, SIGTERM}, SignalTarget::all);
+    }
+    kill_at_ = std::min(kill_at_, Clock::now() + grace.value_or(kill_timeout_));
   }
 
   void finish() {

@@ -76,6 +76,7 @@ BOOST_AUTO_TEST_CASE(an_element_sees_its_own_variables_and_not_its_submitters) {
                    .tasks = {{.command = {"/usr/bin/env"}}}});
   spec.step = {{15, 2}};
   spec.element = {.array = 12, .index = 5, .count = 4, .extent = {1, 7, 2}};
+  spec.spec.policies.reservation = "r";
   spec.spec.labels = {{"env.SLURM_CPUS_PER_TASK", "2"}, {"submit.folder", "/from"}};
   spec.shares = {{.node = "n1", .resources = {2000}, .tasks = 1},
                  {.node = "n2", .resources = {1500}, .tasks = 1, .gpu_indices = {0, 3}},
@@ -86,7 +87,8 @@ BOOST_AUTO_TEST_CASE(an_element_sees_its_own_variables_and_not_its_submitters) {
         "TROUPE_ATTEMPT=2", "TROUPE_HOME=/the/home", "CUDA_VISIBLE_DEVICES=0,3", "SLURM_JOB_ID=15",
         "SLURM_ARRAY_JOB_ID=12", "SLURM_ARRAY_TASK_MAX=7", "SLURM_RESTART_COUNT=1",
         "SLURM_JOB_NODELIST=n[1-3]", "SLURM_JOB_CPUS_PER_NODE=2(x2),4", "SLURM_NODEID=1",
-        "SLURM_CPUS_PER_TASK=2", "SLURM_SUBMIT_DIR=/from"}) {
+        "SLURM_CPUS_PER_TASK=2", "SLURM_SUBMIT_DIR=/from", "SLURM_JOB_RESERVATION=r",
+        "CUDA_DEVICE_ORDER=PCI_BUS_ID"}) {
     BOOST_TEST(seen.find('\n' + entry + '\n') != std::string::npos, entry);
   }
   BOOST_TEST(seen.find("SLURM_MEM_PER_NODE") == std::string::npos);
