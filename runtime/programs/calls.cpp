@@ -40,7 +40,9 @@ void add_nodes(ProgramVariables& set, const std::vector<Share>& shares, const st
       config::compress_host_list(nodes);
   set["SLURM_JOB_NUM_NODES"] = std::to_string(nodes.size());
   if (here.empty()) set["TROUPE_NODE"] = nodes.empty() ? "" : nodes.front();
-  if (!gpus.empty()) set["CUDA_VISIBLE_DEVICES"] = set["SLURM_JOB_GPUS"] = join(gpus, ",");
+  if (gpus.empty()) return;
+  set["CUDA_VISIBLE_DEVICES"] = set["SLURM_JOB_GPUS"] = join(gpus, ",");
+  set["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID";
 }
 
 void add_attempt(ProgramVariables& set, const HookedAttempt& hooked) {
@@ -49,6 +51,9 @@ void add_attempt(ProgramVariables& set, const HookedAttempt& hooked) {
   set["TROUPE_ATTEMPT"] = std::to_string(number);
   set["TROUPE_JOB_NAME"] = set["SLURM_JOB_NAME"] = hooked.name;
   set["TROUPE_JOB_PARTITION"] = set["SLURM_JOB_PARTITION"] = hooked.partition;
+  set["TROUPE_JOB_ACCOUNT"] = set["SLURM_JOB_ACCOUNT"] = hooked.account;
+  set["TROUPE_JOB_QOS"] = set["SLURM_JOB_QOS"] = hooked.qos;
+  set["TROUPE_JOB_RESERVATION"] = set["SLURM_JOB_RESERVATION"] = hooked.reservation;
   set["SLURM_JOB_ID"] = set["SLURM_JOBID"] = std::to_string(id);
   set["SLURM_JOB_RESTART_COUNT"] = std::to_string(std::max(number, 1U) - 1);
   if (id == 0) set["TROUPE_PROBE"] = "1";

@@ -147,6 +147,7 @@ constexpr Setter setters[]{
     {"partition", [](JobSpec& s, const Json& v) { s.policies.partition = text_of(v); }},
     {"account", [](JobSpec& s, const Json& v) { s.policies.account = text_of(v); }},
     {"qos", [](JobSpec& s, const Json& v) { s.policies.qos = text_of(v); }},
+    {"reservation", [](JobSpec& s, const Json& v) { s.policies.reservation = text_of(v); }},
     {"priority",
      [](JobSpec& s, const Json& v) { s.policies.priority = config::parse_priority(digits_of(v)); }},
     {"hold", [](JobSpec& s, const Json& v) { s.policies.hold = flag_of(v); }},
@@ -180,6 +181,8 @@ void describe_demand(Json& job, const Demand& demand) {
   job["total_cpus"] = in_units(total.millicpus, millis_per_cpu);
   job["total_memory"] = total.memory_bytes;
   job["total_gpus"] = total.count_of(gpu);
+  job["licenses"] = Json::object();
+  for (const auto& [name, count] : demand.licenses) job["licenses"][name] = count;
   job["constraints"] = Json::array();
   for (const auto& [attribute, values, negated] : common_constraints(demand)) {
     job["constraints"].push_back(
@@ -212,6 +215,7 @@ std::string job_document(const User& owner, const api::Submit& request) {
            {"partition", policies.partition},
            {"account", policies.account},
            {"qos", policies.qos},
+           {"reservation", policies.reservation},
            {"priority", policies.priority},
            {"hold", policies.hold},
            {"retries", policies.retries},

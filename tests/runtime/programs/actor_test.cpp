@@ -100,7 +100,10 @@ struct Actors : SiteFolder {
                         .owner = {1000, 100, "ada"},
                         .name = "$(x) y",
                         .partition = "main",
-                        .shares = {{.node = "n1"}, {.node = "n2", .gpu_indices = {1, 3}}}};
+                        .shares = {{.node = "n1"}, {.node = "n2", .gpu_indices = {1, 3}}},
+                        .account = "lab",
+                        .qos = "high",
+                        .reservation = "class"};
   Outside outside;
   Context context{outside};
   caf::actor_system_config caf_config;
@@ -119,6 +122,7 @@ BOOST_AUTO_TEST_CASE(a_hook_is_told_of_its_job_and_is_logged) {
   check_variables({"TROUPE_JOB_ID=12_3", "TROUPE_NODE=n2", "TROUPE_ATTEMPT=2", "SLURM_JOB_ID=16",
                    "TROUPE_JOB_USER=ada", "TROUPE_JOB_NAME=$(x) y", "TROUPE_JOB_NODES=n[1-2]",
                    "CUDA_VISIBLE_DEVICES=1,3", "TROUPE_HOME=" + settings.home});
+  check_variables({"TROUPE_JOB_ACCOUNT=lab", "SLURM_JOB_QOS=high", "TROUPE_JOB_RESERVATION=class"});
   BOOST_TEST(scratch.read("env").find("PROBE") == std::string::npos);
   BOOST_TEST(outside.has_logged("prolog of job 12_3: disk on fire"));
   ask(at::hooks("n2"), RunHook{Hook::prolog, HookedAttempt{.attempt = {0, 7}}});

@@ -82,6 +82,7 @@ BOOST_AUTO_TEST_CASE(fields_are_changed) {
   const decltype(spec.labels) labels{
       {"team", "ml"}, {"env.SLURM_CPUS_PER_TASK", "1"}, {"env.SLURM_MEM_PER_NODE", "1024"}};
   BOOST_TEST((spec.labels == labels));
+  BOOST_TEST(changed(R"({"reservation": "r"})").policies.reservation == "r");
   BOOST_TEST(!changed(R"({"time_limit": null})").policies.time_limit);
   BOOST_TEST((changed(R"({"time_limit": 1.5})").policies.time_limit == 1500ms));
 }
