@@ -47,3 +47,12 @@ troupe_test(runtime/daemon troupe_process)
 troupe_test(runtime/cli troupe_cli nlohmann_json::nlohmann_json)
 troupe_test(system troupe_client troupe_transport
             nlohmann_json::nlohmann_json troupe trouped troupe-shepherd)
+troupe_test(runtime/replay troupe_replay ZLIB::ZLIB
+            nlohmann_json::nlohmann_json troupe troupe-lab trouped troupe-shepherd)
+target_sources(test_runtime_replay PRIVATE system/cluster.cpp system/process.cpp)
+
+# Built with the tests, and run by hand.
+add_executable(bench_placement bench/placement.cpp)
+target_link_libraries(bench_placement PRIVATE troupe_replay)
+target_compile_options(bench_placement PRIVATE $<$<CONFIG:Release>:-O2>)
+add_dependencies(tests bench_placement)

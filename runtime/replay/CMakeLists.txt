@@ -1,0 +1,5 @@
+troupe_library(troupe_replay_model model troupe_machines troupe_config troupe_client)
+target_link_libraries(troupe_replay_model PRIVATE ZLIB::ZLIB)
+troupe_library(troupe_replay_report report troupe_replay_model)
+target_link_libraries(troupe_replay_report PRIVATE fmt::fmt-header-only)
+troupe_library(troupe_replay driver troupe_replay_report troupe_stage)
