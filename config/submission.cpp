@@ -32,7 +32,7 @@ Program script_program(Words words, DefaultOutput output, Request& request,
   const bool is_piped = words.front() == "-";
   const std::string name = is_piped ? "stdin" : words.front();
   auto script = repaired_script(name, read_script(words.front(), here), warnings);
-  const auto directives = find_directives(name, script, warnings);
+  const auto directives = find_directives(name, leading_text(script), warnings);
   apply_directives(directives, output, request, here, warnings);
   const bool is_slurm = has_dialect(directives, Dialect::slurm);
   return {.script_path = is_piped ? "" : name,

@@ -47,13 +47,21 @@ struct Reading {
                 time_limit_s, gpus, partition, output, array)
 };
 
+/// The caller's descriptors to which `troupe run` copies a job's streams. One that goes to a file
+/// has none.
+struct Relayed {
+  std::optional<int> output;
+  std::optional<int> error;
+};
+
 struct Submission {
   JobSpec spec;
   Payload payload;
   std::string key;  ///< Empty unless the user gave one.
   Reading reading;
   std::vector<std::string> warnings;  ///< Each starts with its place.
-  /// Switches for the client itself.
+  /// For the client itself.
+  Relayed relayed;
   bool dry_run = false;
   bool json = false;
   bool help = false;  ///< If set, nothing else is.

@@ -51,6 +51,8 @@ Execution::Effects Execution::obey(const order::Any& order, const Hooks& hooks) 
           [&](const StopRequest& request) {
             if (is_unlaunched)
               return end_unlaunched({.state = request.state, .detail = request.detail});
+            // The epilog may clean up after the job, so it runs on, but holds the job no longer.
+            is_released_ = epilog_ == Epilog::running;
             return report_.outcome ? Effects{.report = true} : tell(request);
           },
           [&](const command::Signal& signal) { return tell(signal); },
@@ -120,7 +122,7 @@ Execution::Effects Execution::with_epilog(Effects effects, const Hooks& hooks) {
 std::optional<StepReport> Execution::report() const {
   if (is_adopting_ || is_forgotten_) return std::nullopt;
   auto report = report_;
-  if (report.outcome && epilog_ >= Epilog::owed) {
+  if (report.outcome && epilog_ >= Epilog::owed && !is_released_) {
     report.phase = StepPhase::epilog;
     report.outcome.reset();
   }

@@ -48,6 +48,7 @@ class Execution {
   std::optional<HookedAttempt> about_;
   Epilog epilog_ = Epilog::none;
   bool is_adopting_ = false;
+  bool is_released_ = false;
   bool is_forgotten_ = false;
 };
 

@@ -150,16 +150,15 @@ class SessionActor : public Actor {
 
   void check_health() {
     const auto settings = config();
-    if (settings->hooks.health_check.empty()) return health_fault_.clear();
+    if (settings->hooks.health_check.empty()) return void(health_fault_ = "");
     if (std::exchange(is_checking_, true)) return;
     ask(
         at::hooks(facts_.name), RunHook{Hook::health_check},
         [this](HookResult& result) {
           is_checking_ = false;
           const auto policy = config()->health;
-          health_fault_ = std::move(result.fault);
-          if (config()->hooks.health_check.empty()) health_fault_.clear();
-          arm(health_check, health_fault_.empty() ? policy.interval : policy.retry,
+          health_fault_ = config()->hooks.health_check.empty() ? "" : result.fault;
+          arm(health_check, health_fault_->empty() ? policy.interval : policy.retry,
               Outlives::state);
           beat();
         },
@@ -196,7 +195,7 @@ class SessionActor : public Actor {
   Duration unanswered_for_{};  ///< Counted in heartbeats, so a pause of this node adds nothing.
   std::string config_hash_;
   StuckProcesses stuck_;
-  std::string health_fault_;
+  std::optional<std::string> health_fault_;
   bool is_checking_ = false;
 };
 

@@ -75,7 +75,8 @@ struct Apply {
     job.attempts.push_back({.number = static_cast<uint32_t>(job.attempts.size() + 1),
                             .cluster = placed.cluster,
                             .shares = placed.shares,
-                            .stages = {{Stage::queued, queued_at}, {Stage::dispatch, at}}});
+                            .stages = {{Stage::queued, queued_at}, {Stage::dispatch, at}},
+                            .kill_timeout = placed.kill_timeout});
     enter(JobState::starting);
   }
 

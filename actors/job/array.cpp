@@ -133,7 +133,8 @@ void on_offer(Turn& turn, const Offer& offer) {
     // An offer may be a repeat.
     if (!progress(turn).unstarted.contains(placement.job) || started.contains(placement.job))
       continue;
-    give_record(turn, placement.job, event::Placed{turn.cluster, placement.shares});
+    give_record(turn, placement.job,
+                event::Placed{turn.cluster, placement.shares, turn.config->timeouts.kill});
     started.add(placement.job);
   }
   if (!started.empty()) turn.record(event::ElementsDetached{started});

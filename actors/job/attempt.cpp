@@ -73,7 +73,7 @@ void conclude(Turn& turn, const Outcome& outcome, const Usage& usage, Instant at
 /// When a program that its node may still be running will have been stopped by its lease.
 std::optional<Instant> end_of_lease(const Turn& turn) {
   const auto lease = turn.job().spec.policies.stop_after_disconnect;
-  return lease ? std::optional{turn.now + *lease + turn.config->timeouts.kill} : std::nullopt;
+  return lease ? std::optional{turn.now + *lease + latest(turn).kill_timeout} : std::nullopt;
 }
 
 /// The head repeats its outcome when asked, and that ends the attempt.
@@ -99,6 +99,7 @@ void on_preparing(Turn& turn) {
   if (laggard(turn, StepPhase::prolog)) return;
   if (laggard(turn, StepPhase::ready)) return enter_once(turn, Stage::prolog, turn.now);
   if (stage(turn) < Stage::launch) {
+    // On disk before the go, so that a job which restarts in its prolog knows that none was sent.
     const event::StageEntered launch{Stage::launch};
     stage(turn) == Stage::prolog ? turn.record(launch) : turn.note(launch);
   }
@@ -112,7 +113,9 @@ void on_head_ended(Turn& turn, const StepReport& report) {
   auto outcome = *report.outcome;
   if (outcome.node_at_fault) outcome.blamed_node = node_of(turn, head);
   phases(turn)[head] = StepPhase::ended;
-  if (!report.process || turn.config->hooks.epilog.empty() || !laggard(turn, StepPhase::ended)) {
+  const bool is_cut_short = turn.job().stop && !latest(turn).began(Stage::killing);
+  if (!report.process || turn.config->hooks.epilog.empty() || is_cut_short ||
+      !laggard(turn, StepPhase::ended)) {
     return conclude(turn, outcome, report.usage, phases(turn).size() > 1 ? turn.now : at);
   }
   // No other job gets a node before the epilog has run there.
@@ -169,7 +172,8 @@ std::optional<Duration> allowance(const Job& job, const Timeouts& timeouts) {
 void send(Turn& turn, order::Any what) { send_to(turn, head, std::move(what)); }
 
 void on_offer(Turn& turn, const Offer& offer) {
-  turn.record(event::Placed{turn.cluster, offer.placements.front().shares});
+  turn.record(
+      event::Placed{turn.cluster, offer.placements.front().shares, turn.config->timeouts.kill});
   turn.machine.go_possible = false;
   resume(turn);
 }

@@ -13,7 +13,7 @@ std::shared_ptr<const LaunchSpec> launch_spec(const Job& job,
                                                        .element = job.element,
                                                        .shares = attempt.shares,
                                                        .payload = std::move(payload),
-                                                       .kill_timeout = config.timeouts.kill,
+                                                       .kill_timeout = attempt.kill_timeout,
                                                        .task_prolog = config.hooks.task_prolog,
                                                        .task_epilog = config.hooks.task_epilog,
                                                        .hook_timeout = config.timeouts.hook});
@@ -40,7 +40,9 @@ std::shared_ptr<const LaunchSpec> probe_spec(const AttemptId& probe, const NodeR
       .id = probe.job,
       .owner = node.facts.runs_as,
       .spec{.name = "probe", .demand{{Chunk{}}}, .streams{.folder = "/", .output = "/dev/null"}},
-      .attempts{{.number = probe.number, .shares{{.node = node.facts.name, .tasks = 1}}}}};
+      .attempts{{.number = probe.number,
+                 .shares{{.node = node.facts.name, .tasks = 1}},
+                 .kill_timeout = config.timeouts.kill}}};
   Payload payload{.tasks{{.command{"/bin/sh", "-c", ":"}}}};
   return launch_spec(job, std::make_shared<const Payload>(std::move(payload)), config);
 }

@@ -55,6 +55,11 @@ class JobActor : public Actor {
   void on(Explain&, const Answer<Explained>& answer) {
     if (job().version == 0) return;
     auto wait = explain(job(), dependencies::outstanding(machine_), config()->timeouts, now());
+    if (wait.reason == WaitReason::dispatch && machine_.go_possible) {
+      wait.detail =
+          "a restart has left unknown whether it was started, so it waits for its node's report or "
+          "loss; past the deadline the node is asked again";
+    }
     if (trouble_) wait.detail += "; its next step cannot be recorded: " + trouble_->message;
     answer({job().version, std::move(wait)});
   }
@@ -103,7 +108,9 @@ class JobActor : public Actor {
   }
 
   void on_deadline(std::string_view name) override {
-    if (const auto deadline = enum_named<JobDeadline>(name)) return receive(*deadline);
+    const auto deadline = enum_named<JobDeadline>(name);
+    if (deadline == JobDeadline::progress && --ticks_left_ > 0) return arm(name, tick_);
+    if (deadline) return receive(*deadline);
     if (!std::exchange(expects_message_, false)) return;
     seed_.origin == Origin::submission ? finish() : pump();
   }
@@ -217,7 +224,14 @@ class JobActor : public Actor {
   }
 
   void carry_out(effect::Send& send, Work&) { tell(at::node(send.node), std::move(send.order)); }
-  void carry_out(effect::Arm& timer, Work&) { arm(name_of(timer.deadline), timer.delay); }
+  void carry_out(effect::Arm& timer, Work&) {
+    // A node's time is counted in ticks, of which a pause of the controller costs it only one.
+    if (timer.deadline == JobDeadline::progress) {
+      ticks_left_ = 4;
+      timer.delay = tick_ = timer.delay / ticks_left_;
+    }
+    arm(name_of(timer.deadline), timer.delay);
+  }
   void carry_out(effect::Watch& watch, Work&) {
     tell(at::jobs(), Watch{path(), watch.job, watch.elements_too});
   }
@@ -273,7 +287,9 @@ class JobActor : public Actor {
   JobSeed seed_;
   std::shared_ptr<const Payload> payload_;  ///< Only while starting.
   std::optional<Refusal> trouble_;
+  Duration tick_{};
   uint32_t forwarding_ = 0;
+  uint8_t ticks_left_ = 0;
   bool condemned_;
   bool busy_ = true;
   bool expects_message_ = false;

@@ -15,7 +15,9 @@ namespace {
 constexpr Duration clock_check = std::chrono::minutes{1};
 
 void on_recover(Turn& turn, const input::Recover& recover) {
-  turn.machine.go_possible = !recover.newborn;
+  const auto* live = turn.job().live_attempt();
+  const bool is_in_prolog = live != nullptr && live->stages.back().stage == Stage::prolog;
+  turn.machine.go_possible = !recover.newborn && !is_in_prolog;
   turn.machine.needs_census = turn.job().array.has_value();
   attempt::resume(turn);
 }

@@ -8,10 +8,10 @@
 namespace troupe {
 namespace {
 
-void apply_group(const NodeGroup& group, NodeRecord& record) {
+void apply_group(const NodeGroup& group, bool is_measured, NodeRecord& record) {
   auto& facts = record.facts;
   const auto settle = [&](int64_t& has, int64_t declared, auto as_text) {
-    if (!record.has_joined || has >= declared) return void(has = declared);
+    if (!is_measured || has >= declared) return void(has = declared);
     facts.warnings.push_back("it is declared with " + as_text(declared) + " but has " +
                              as_text(has) + ", and offers only that");
   };
@@ -41,6 +41,16 @@ const NodeGroup* group_of(const std::string& node, const ClusterConfig& config) 
   return found == config.nodes.end() ? nullptr : &*found;
 }
 
+Resources declared_size(const std::string& node, const ClusterConfig& config) {
+  Resources size;
+  const auto* group = group_of(node, config);
+  if (group == nullptr) return size;
+  size.millicpus = group->cpus.value_or(0) * millis_per_cpu;
+  size.memory_bytes = group->memory_bytes.value_or(0);
+  if (group->gpus) size.counted.emplace(gpu, *group->gpus);
+  return size;
+}
+
 std::vector<NodeRecord> known_nodes(std::vector<NodeRecord> stored, const ClusterConfig& config) {
   std::erase_if(stored, [&](const NodeRecord& record) {
     return !record.has_joined && group_of(record.facts.name, config) == nullptr;
@@ -60,7 +70,9 @@ NodeStatus amended(const NodeRecord& record, const ClusterConfig& config) {
   const auto& name = record.facts.name;
   NodeStatus status{.record = record, .in_any_partition = config.partitions.empty()};
   if (const auto* group = group_of(name, config)) {
-    apply_group(*group, status.record);
+    const bool is_resized =
+        record.power != Power::on && record.declared != declared_size(name, config);
+    apply_group(*group, record.has_joined && !is_resized, status.record);
     status.pool = group->power;
     status.weight = group->weight;
   }

@@ -12,15 +12,25 @@ Duration probe_allowance(const Timeouts& timeouts) { return timeouts.start + 4 *
 
 }  // namespace
 
+HealthMachine::HealthMachine(const NodeRecord& stored, uint32_t first_probe)
+    : node_{stored.facts.name}, cause_{stored.quarantine_cause}, probe_{probe_job, first_probe} {
+  if (stored.health == Health::quarantined && cause_.empty()) check_fault_ = "it has yet to report";
+}
+
+void HealthMachine::on_new_session(Duration clock) {
+  if (std::exchange(is_probing_, false)) due_ = clock;
+}
+
 void HealthMachine::on_heartbeat(const Heartbeat& heartbeat, Duration clock) {
   heard_at_ = clock;
-  check_fault_ = heartbeat.health_fault;
+  check_fault_ = heartbeat.health_fault.value_or(check_fault_);
   stuck_ = heartbeat.stuck.descriptions;
 }
 
 void HealthMachine::on_order(const Order& order, const ClusterConfig& config, Duration clock) {
-  if (std::holds_alternative<order::Prepare>(order.what)) {
-    attempts_.try_emplace(order.attempt, Watched{clock});
+  if (const auto* prepare = std::get_if<order::Prepare>(&order.what)) {
+    attempts_.try_emplace(order.attempt,
+                          Watched{clock, prepare->spec->shares.front().node == node_});
   }
   if (!std::holds_alternative<order::Forget>(order.what)) return;
   const auto entry = attempts_.extract(order.attempt);
@@ -51,13 +61,17 @@ std::optional<order::Any> HealthMachine::on_report(const StepReport& report,
     return order::Forget{};
   }
 
-  const auto before = std::exchange(attempts_[report.step.attempt].phase, report.phase);
+  auto& watched = attempts_[report.step.attempt];
+  const auto before = std::exchange(watched.phase, report.phase);
   if (before == report.phase) return std::nullopt;
   if (is_failed_launch) count(failed_launches_, outcome->detail, config.health, clock);
-  if (report.process && before && before < StepPhase::running) failed_launches_ = 0;
+  const bool has_launched = watched.is_head
+                                ? report.process && before && before < StepPhase::running
+                                : report.phase == StepPhase::ready;
+  if (has_launched) failed_launches_ = 0;
   if (!report.epilog_fault.empty()) {
     count(failed_epilogs_, report.epilog_fault, config.health, clock);
-  } else if (outcome && report.process) {
+  } else if (outcome && (report.process || before == StepPhase::epilog)) {
     failed_epilogs_ = 0;
   }
   return std::nullopt;

@@ -13,9 +13,10 @@ inline constexpr JobId probe_job = 0;
 /// actor and by what its heartbeats say. A user's own failure never counts.
 class HealthMachine {
  public:
-  HealthMachine(std::string stored_cause, uint32_t first_probe)
-      : cause_{std::move(stored_cause)}, probe_{probe_job, first_probe} {}
+  HealthMachine(const NodeRecord& stored, uint32_t first_probe);
 
+  /// A probe that was under way may have been lost.
+  void on_new_session(Duration clock);
   void on_heartbeat(const Heartbeat& heartbeat, Duration clock);
   void on_order(const Order& order, const ClusterConfig& config, Duration clock);
   /// Gives the answer that a probe's report needs.
@@ -38,6 +39,7 @@ class HealthMachine {
  private:
   struct Watched {
     Duration offered_at{};
+    bool is_head = true;             ///< This node runs its program, and not only its hooks.
     std::optional<StepPhase> phase;  ///< Unset until the node has reported.
   };
 
@@ -45,6 +47,7 @@ class HealthMachine {
              Duration clock);
   void fail_probe(const std::string& fault, const HealthPolicy& policy, Duration clock);
 
+  std::string node_;
   std::map<AttemptId, Watched> attempts_;
   Duration heard_at_{};
   uint32_t failed_launches_ = 0;

@@ -20,8 +20,9 @@ NodeMachine::NodeMachine(NodeRecord record, std::shared_ptr<const ClusterConfig>
     : record_{std::move(record)},
       config_{std::move(config)},
       serial_{first_serial},
-      power_{record_.power, record_.power_down_asked, first_serial},
-      health_{record_.quarantine_cause, first_probe_number(now)} {
+      first_serial_{first_serial},
+      power_{record_, first_serial},
+      health_{record_, first_probe_number(now)} {
   amend();
   derive(now);
 }
@@ -30,9 +31,9 @@ void NodeMachine::amend() {
   auto fresh = amended(record_, *config_);
   // A node that leaves its pool counts as on, and one that enters a pool unseen as off.
   if (fresh.pool.empty()) {
-    power_ = {Power::on, false, power_.serial() + 1};
+    power_ = {{.power = Power::on}, power_.serial() + 1};
   } else if (!record_.has_joined && power_.power() == Power::on) {
-    power_ = {Power::off, false, power_.serial() + 1};
+    power_ = {{.power = Power::off}, power_.serial() + 1};
   }
   lasting_warnings_ = fresh.record.facts.warnings;
   status_.record.facts = std::move(fresh.record.facts);
@@ -43,6 +44,8 @@ void NodeMachine::amend() {
 }
 
 void NodeMachine::on_config(std::shared_ptr<const ClusterConfig> config) {
+  // Its silence so far was within the timeouts that it knew.
+  if (is_heard() || (!was_heard_ && !is_lost())) heard_at_ = clock_;
   config_ = std::move(config);
   amend();
 }
@@ -50,6 +53,8 @@ void NodeMachine::on_config(std::shared_ptr<const ClusterConfig> config) {
 void NodeMachine::on_hello(const Hello& hello) {
   record_.facts = hello.facts;
   record_.has_joined = true;
+  record_.declared = declared_size(record_.facts.name, *config_);
+  health_.on_new_session(clock_);
   status_.incarnation = hello.incarnation;
   // It counts as in session from its first heartbeat, which tells of its health.
   in_session_ = is_revoked_ = is_leaving_ = false;
@@ -100,13 +105,19 @@ Result<api::Done> NodeMachine::on_command(const node_command::Any& command, Inst
   } else if (std::holds_alternative<Revoke>(command)) {
     is_revoked_ = true;
     in_session_ = false;
+  } else if (std::holds_alternative<Remove>(command)) {
+    if (is_heard())
+      return Refusal{RefusalKind::wrong_state, name + " is running; stop or revoke it"};
+    record_.has_joined = false;
+    record_.facts = {record_.facts.name};
+    amend();
   } else if (is_up || std::holds_alternative<PowerDown>(command)) {
     if (status_.pool.empty()) {
       return Refusal{RefusalKind::wrong_state,
                      name + " has no power programs; name a [power] pool in its [[nodes]] entry"};
     }
-    is_up ? power_.ask_up() : power_.ask_down();
-    if (power_.power() == (is_up ? Power::on : Power::off)) {
+    is_up ? power_.ask_up(is_lost()) : power_.ask_down();
+    if (power_.power() == (is_up ? Power::on : Power::off) && !(is_up && is_lost())) {
       return api::Done{name + " is " + std::string{name_of(power_.power())} + " already"};
     }
   }
@@ -134,7 +145,8 @@ std::optional<AttemptId> NodeMachine::settle(Instant now) {
 }
 
 void NodeMachine::derive(Instant now) {
-  record_.power = power_.power();
+  if (std::exchange(record_.power, power_.power()) != power_.power()) amend();
+  record_.is_suspend_owed = power_.is_suspend_owed();
   record_.power_down_asked = power_.is_down_asked();
   record_.health = health_.is_ok() ? Health::ok : Health::quarantined;
   record_.quarantine_cause = health_.cause();
@@ -182,7 +194,11 @@ Duration NodeMachine::time_to_next_step(Instant now) const {
 
 std::optional<PowerWish> NodeMachine::power_wish() const {
   if (status_.pool.empty()) return std::nullopt;
-  return PowerWish{record_.facts.name, status_.pool, power_.serial(), power_.wish()};
+  // A boot from before a restart may well have worked, and its node be about to dial again.
+  const bool may_be_up = power_.serial() == first_serial_ && record_.power == Power::booting &&
+                         clock_ < 2 * config_->timeouts.heartbeat;
+  return PowerWish{record_.facts.name, status_.pool, power_.serial(),
+                   may_be_up ? std::nullopt : power_.wish()};
 }
 
 std::optional<std::string> NodeMachine::eviction() const {

@@ -64,6 +64,7 @@ class NodeMachine {
   NodeStatus status_;
   std::vector<std::string> lasting_warnings_;
   uint64_t serial_;
+  uint64_t first_serial_;
   std::optional<Occupancy> occupancy_;  ///< For the present serial.
 
   Duration clock_{};

@@ -76,7 +76,9 @@ class NodeActor : public Actor {
     if (std::holds_alternative<Refusal>(result)) return answer(result);
     const auto verb = std::visit([](auto& held) { return held.record_name; }, order.command);
     log(LogLevel::info, std::string{verb} + " by " + order.by);
-    save([answer, result](const WriteResult& written) {
+    save([this, answer, result](const WriteResult& written) {
+      // A node that was removed leaves now.
+      change([] {});
       if (written.status == WriteStatus::written) return answer(result);
       answer(Refusal{RefusalKind::storage, "it is in force, but not on disk: " + written.cause});
     });
@@ -173,10 +175,11 @@ class NodeActor : public Actor {
     arm("next step", meant_to_sleep_, Outlives::state);
   }
 
-  /// False if the node is no more: it was only ever declared.
+  /// False if the node is no more: it was only ever declared, or has been removed.
   bool follow_config() {
     auto welcome = context().config.welcome();
-    if (!machine_.record().has_joined && group_of(name(), *welcome.config) == nullptr) {
+    if (!machine_.record().has_joined && saves_under_way_ == 0 &&
+        group_of(name(), *welcome.config) == nullptr) {
       tell(at::scheduler(), NodeUpdate{.status = machine_.status(), .removed = true});
       finish();
       return false;
@@ -220,13 +223,18 @@ class NodeActor : public Actor {
   /// After a failure, the next change or step tries again.
   void save(const std::function<void(const WriteResult&)>& then = {}) {
     stored_ = encode(*kept_);
+    ++saves_under_way_;
     ask(
         at::store(), SaveNode{*kept_},
         [this, then](const WriteResult& result) {
+          --saves_under_way_;
           if (result.status != WriteStatus::written) stored_.clear();
           if (then) then(result);
         },
-        [this] { stored_.clear(); });
+        [this] {
+          --saves_under_way_;
+          stored_.clear();
+        });
   }
 
   StatusFields status() const override { return {{"detail", machine_.status().detail}}; }
@@ -237,6 +245,7 @@ class NodeActor : public Actor {
   Duration meant_to_sleep_{};
   NodeEndHandle session_;
   uint64_t session_id_ = 0;
+  unsigned saves_under_way_ = 0;
 
   // What others have last been told.
   std::string stored_;

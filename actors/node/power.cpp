@@ -16,14 +16,14 @@ Duration pause_after(uint32_t failures, const PowerPool& pool) {
 
 }  // namespace
 
-PowerMachine::PowerMachine(Power stored, bool down_asked, uint64_t first_serial)
-    : phase_{stored == Power::on        ? Phase::on
-             : stored == Power::booting ? Phase::booting
-             : stored == Power::off     ? Phase::off
-                                        : Phase::suspending},
+PowerMachine::PowerMachine(const NodeRecord& stored, uint64_t first_serial)
+    : phase_{stored.power == Power::on                               ? Phase::on
+             : stored.power == Power::booting                        ? Phase::booting
+             : stored.power == Power::off && !stored.is_suspend_owed ? Phase::off
+                                                                     : Phase::suspending},
       serial_{first_serial},
-      up_asked_{stored == Power::booting},
-      down_asked_{down_asked} {}
+      up_asked_{stored.power == Power::booting},
+      down_asked_{stored.power_down_asked} {}
 
 bool PowerMachine::enter(Phase phase, std::optional<Duration> due) {
   phase_ = phase;
@@ -73,6 +73,7 @@ void PowerMachine::on_heartbeat(const PowerView& view) {
 
 void PowerMachine::on_progress(const PowerProgress& progress, const PowerView& view) {
   if (progress.serial != serial_) return;
+  if (progress.is_cut_off) return void(action() && enter(phase_));
   const auto& pool = view.pool;
   if (!progress.result) {
     if (!action() || std::exchange(has_begun_, true)) return;
@@ -94,10 +95,10 @@ void PowerMachine::on_progress(const PowerProgress& progress, const PowerView& v
   }
 }
 
-void PowerMachine::ask_up() {
+void PowerMachine::ask_up(bool is_lost) {
   down_asked_ = false;
   rest_until_ = {};
-  up_asked_ = power() != Power::on;
+  up_asked_ = power() != Power::on || is_lost;
   if (power() == Power::on) enter(Phase::on);
   if (phase_ == Phase::resting) enter(Phase::off);
 }
@@ -131,7 +132,7 @@ bool PowerMachine::step(const PowerView& view) {
 }
 
 bool PowerMachine::step_while_on(const PowerView& view) {
-  if (view.is_lost && view.is_open) return suspend("it fell silent");
+  if (view.is_lost && (view.is_open || up_asked_)) return suspend("it fell silent");
   if (down_asked_) return enter(Phase::withdrawing);
   if (!view.occupancy) {
     due_.reset();
@@ -141,8 +142,9 @@ bool PowerMachine::step_while_on(const PowerView& view) {
   const bool was_used = std::exchange(uses_, uses) != uses;
   if (!idle || wanted || !view.is_open) {
     due_.reset();
-  } else if (!due_ || was_used) {
-    due_ = view.clock + view.pool.idle + pause_after(failed_suspends_, view.pool);
+  } else {
+    if (!due_ || was_used) idle_since_ = view.clock;
+    due_ = idle_since_ + view.pool.idle + pause_after(failed_suspends_, view.pool);
   }
   return due_ && *due_ <= view.clock && enter(Phase::withdrawing);
 }

@@ -22,17 +22,18 @@ struct PowerView {
 class PowerMachine {
  public:
   /// A program that was under way is wished for again, as it may never have run.
-  PowerMachine(Power stored, bool down_asked, uint64_t first_serial);
+  PowerMachine(const NodeRecord& stored, uint64_t first_serial);
 
   void on_heartbeat(const PowerView& view);
   void on_progress(const PowerProgress& progress, const PowerView& view);
-  void ask_up();
+  void ask_up(bool is_lost);
   void ask_down();
   /// Makes one transition, if one is due.
   bool step(const PowerView& view);
 
   Power power() const;
   bool is_down_asked() const { return down_asked_; }
+  bool is_suspend_owed() const { return power() == Power::off && !suspend_fault_.empty(); }
   /// Whether it is on, booting or may be booted, as far as power goes.
   bool allows_work() const;
   uint32_t failed_boots() const { return failed_boots_; }
@@ -77,6 +78,7 @@ class PowerMachine {
   bool up_asked_ = false;
   bool down_asked_;
   uint64_t uses_ = 0;
+  Duration idle_since_{};
   uint32_t failed_boots_ = 0;
   uint32_t failed_suspends_ = 0;
   Duration rest_until_{};

@@ -45,15 +45,16 @@ class PowerActor : public Actor {
       request.nodes.push_back(wish.node);
       tell(at::node(wish.node), PowerProgress{wish.serial});
     }
-    // Without an answer, each node's own deadline decides.
+    const auto tell_all = [this, wishes = std::move(batch.wishes)](PowerProgress progress) {
+      for (const auto& wish : wishes) {
+        progress.serial = wish.serial;
+        tell(at::node(wish.node), progress);
+      }
+    };
     ask(
         at::power_provider(), std::move(request),
-        [this, wishes = std::move(batch.wishes)](const HookResult& result) {
-          for (const auto& wish : wishes) {
-            tell(at::node(wish.node), PowerProgress{wish.serial, result});
-          }
-        },
-        [] {}, timeout + patience);
+        [tell_all](const HookResult& result) { tell_all({.result = result}); },
+        [tell_all] { tell_all({.is_cut_off = true}); }, timeout + patience);
   }
 
   StatusFields status() const override {

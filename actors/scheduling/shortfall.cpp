@@ -14,10 +14,15 @@ struct Dimension {
   std::function<std::string(int64_t)> text;
 };
 
+/// Not rounded to gigabytes: a node may be short by a few megabytes.
+std::string memory_text(int64_t bytes) {
+  const bool is_round = bytes < (1 << 30) || bytes % (1 << 29) == 0;
+  return (is_round ? size_text(bytes) : std::to_string(bytes >> 20) + 'M') + " of memory";
+}
+
 std::vector<Dimension> dimensions_of(const Resources& need) {
-  std::vector<Dimension> dimensions{
-      {&Resources::millicpus, cpus_text},
-      {&Resources::memory_bytes, [](int64_t bytes) { return size_text(bytes) + " of memory"; }}};
+  std::vector<Dimension> dimensions{{&Resources::millicpus, cpus_text},
+                                    {&Resources::memory_bytes, memory_text}};
   for (const auto& item : need.counted) {
     const auto name = item.first;
     dimensions.push_back({[name](const Resources& in) { return in.count_of(name); },

@@ -1,5 +1,6 @@
 #include "config/job/assembly.hpp"
 
+#include "config/job/caller_streams.hpp"
 #include "config/job/environment.hpp"
 #include "config/job/layout.hpp"
 #include "config/job/reading.hpp"
@@ -77,6 +78,7 @@ void check_sizes(const JobSpec& spec, const std::vector<std::string>& command) {
 Submission assemble(Request request, Program program, const Surroundings& here,
                     DefaultOutput output, Warnings& warnings) {
   settle_resources(request, warnings);
+  const auto relayed = settle_caller_streams(request, output, warnings);
   auto reading = reading_of(request);
   auto environment = job_environment(request, here.environment);
 
@@ -94,6 +96,7 @@ Submission assemble(Request request, Program program, const Surroundings& here,
           .key = std::move(request.key),
           .reading = std::move(reading),
           .warnings = warnings.take(),
+          .relayed = relayed,
           .dry_run = request.dry_run,
           .json = request.json};
 }

@@ -89,14 +89,17 @@ void folder(const Context& context, std::string_view value) {
 
 void input(const Context& context, std::string_view value) {
   context.streams().input = stream(context, value);
+  context.request.input_place = context.place;
 }
 
 void output(const Context& context, std::string_view value) {
   context.streams().output = stream(context, value);
+  context.request.output_place = context.place;
 }
 
 void error(const Context& context, std::string_view value) {
   context.streams().error = stream(context, value);
+  context.request.error_place = context.place;
 }
 
 void time_limit(const Context& context, Duration limit) {

@@ -15,6 +15,10 @@ struct Request {
   /// Without its chunks. An empty name or stream is yet to get its default.
   JobSpec spec;
   Shape shape;
+  /// Where the streams were named.
+  Place input_place;
+  Place output_place;
+  Place error_place;
   bool unlimited_time = false;  ///< Said in so many words.
   Inherit inherit = Inherit::all;
   /// NAME=value, or NAME for the caller's value. Later ones win.

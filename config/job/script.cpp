@@ -21,14 +21,36 @@ bool is_nomad_job(std::string_view text) {
   return (skip(text, "{") || skip(text, "job ")) && trim(text).starts_with('"');
 }
 
+/// Data may follow a script's commands, as in an archive that unpacks itself. Nothing in such a
+/// file can be repaired, since that would move or change the data.
+void check_script_with_data(std::string_view path, std::string_view text, size_t nul) {
+  const auto place = place_at(path, text, nul);
+  if (!text.starts_with("#!")) {
+    place.refuse(
+        "a NUL byte, and no #! at the very start; to run a program, put -- before it, and to run a "
+        "script that carries data, give it a #! line");
+  }
+  const auto lines = split(leading_text(text), "\n");
+  const auto is_command = [](std::string_view line) {
+    line = without_indent(line);
+    return !line.empty() && !line.starts_with('#');
+  };
+  if (std::none_of(lines.begin(), lines.end(), is_command)) {
+    place.refuse("a NUL byte before the end of the script's first command; remove it");
+  }
+  if (lines.front().ends_with('\r')) {
+    Place::in_file(path, 1).refuse(
+        "DOS line ends cannot be converted in a script that carries binary data; make it anew");
+  }
+}
+
 void check_is_script(std::string_view path, std::string_view text) {
   const auto top = Place::in_file(path, 1);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     top.refuse("this file is in UTF-16, which no shell reads; save it as UTF-8");
   }
   if (const auto nul = text.find('\0'); nul != std::string_view::npos) {
-    place_at(path, text, nul)
-        .refuse("a NUL byte, so this is no script; to run a program, put -- before it");
+    check_script_with_data(path, text, nul);
   }
   if (text.size() > limits::script_bytes) {
     top.refuse("a script can have at most " + size_text(limits::script_bytes) +
@@ -88,8 +110,14 @@ std::string_view buried_interpreter(std::string_view script) {
 
 }  // namespace
 
+std::string_view leading_text(std::string_view script) {
+  const auto nul = script.find('\0');
+  return nul == std::string_view::npos ? script : script.substr(0, script.rfind('\n', nul) + 1);
+}
+
 std::string repaired_script(std::string_view path, std::string_view text, Warnings& warnings) {
   check_is_script(path, text);
+  if (contains(text, '\0')) return std::string{text};
   if (skip(text, "\ufeff")) warnings.add(Place::in_file(path, 1), "a byte order mark is ignored");
   auto script = with_unix_line_ends(path, text, warnings);
   repair_interpreter(path, script, warnings);

@@ -7,6 +7,7 @@
 #include "config/scan.hpp"
 #include "config/slurm/effects.hpp"
 #include "config/values.hpp"
+#include "protocol/records/text.hpp"
 
 namespace troupe::config::slurm::effect {
 namespace {
@@ -55,12 +56,13 @@ void time(const Context& context, std::string_view value) {
 }
 
 void signal(const Context& context, std::string_view value) {
-  WarningSignal warning{.before = usual_notice, .target = SignalTarget::children};
+  WarningSignal warning{.before = usual_notice, .target = SignalTarget::leader};
+  bool is_for_script = false;
   auto [name, before] = cut(value, '@');
   if (contains(name, ':')) {
     const auto flags = lower(name.substr(0, name.rfind(':')));
     if (!trim(flags, "br:").empty()) fail_expecting("[B:]SIGNAL[@SECONDS]", value);
-    if (contains(flags, 'b')) warning.target = SignalTarget::leader;
+    is_for_script = contains(flags, 'b');
     if (contains(flags, 'r')) context.warn("R: has no effect here: there are no reservations");
     name.remove_prefix(flags.size() + 1);
   }
@@ -68,7 +70,12 @@ void signal(const Context& context, std::string_view value) {
   if (contains(value, '@')) {
     warning.before = parse_duration(std::string{before} + (is_number(before) ? "s" : ""));
   }
-  context.policies().warning = warning;
+  context.policies().warning = is_for_script ? std::optional{warning} : std::nullopt;
+  if (is_for_script) return;
+  context.warn(
+      "nothing will get this signal: without B: it goes only to steps started by srun, which this "
+      "version lacks; to signal the script, write --signal=B:" +
+      printable(name) + (contains(value, '@') ? '@' + printable(before) : ""));
 }
 
 void nice(const Context& context, std::string_view value) {

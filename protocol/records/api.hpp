@@ -133,7 +133,9 @@ struct ReadOutput {
   uint32_t attempt = 0;
   OutputStream stream = OutputStream::out;
   uint64_t offset = 0;
-  TROUPE_RECORD(ReadOutput, job, attempt, stream, offset)
+  /// The job waits for such a reader, and the node may release all that lies before `offset`.
+  bool consumes = false;
+  TROUPE_RECORD(ReadOutput, job, attempt, stream, offset, consumes)
 };
 
 struct ListNodes {

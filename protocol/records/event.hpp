@@ -38,7 +38,8 @@ struct BeginReached {
 struct Placed {
   ClusterIdentity cluster;
   std::vector<Share> shares;
-  TROUPE_RECORD(Placed, cluster, shares)
+  Duration kill_timeout{};
+  TROUPE_RECORD(Placed, cluster, shares, kill_timeout)
 };
 
 struct StageEntered {

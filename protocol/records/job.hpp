@@ -35,7 +35,9 @@ struct Attempt {
   std::optional<Instant> ended_at;
   std::optional<Outcome> outcome;
   Usage usage;
-  TROUPE_RECORD(Attempt, number, cluster, shares, stages, steps, ended_at, outcome, usage)
+  Duration kill_timeout{};  ///< As configured when it was placed.
+  TROUPE_RECORD(Attempt, number, cluster, shares, stages, steps, ended_at, outcome, usage,
+                kill_timeout)
 
   std::optional<Instant> began(Stage stage) const;
 };

@@ -43,6 +43,9 @@ struct Policies {
 /// Where a job runs, reads and writes. Paths hold Slurm's patterns, such as %j, and are relative to
 /// `folder`.
 struct Streams {
+  /// As `error`: the node keeps that stream, even if `output` is a file.
+  static constexpr std::string_view kept_apart = "/dev/stderr";
+
   std::string folder;
   std::string input;    ///< Empty: /dev/null.
   std::string output;   ///< Empty: the node keeps the stream for `troupe run` to fetch.

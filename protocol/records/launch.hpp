@@ -83,12 +83,14 @@ struct OutputQuery {
   std::string path;  ///< Empty if the node keeps the stream.
   uint64_t offset = 0;
   uint32_t max_bytes = 0;
-  TROUPE_RECORD(OutputQuery, step, owner, stream, path, offset, max_bytes)
+  bool consumes = false;  ///< As in api::ReadOutput.
+  TROUPE_RECORD(OutputQuery, step, owner, stream, path, offset, max_bytes, consumes)
 };
 
 struct OutputChunk {
-  std::string bytes;  ///< Empty at the present end.
-  TROUPE_RECORD(OutputChunk, bytes)
+  std::string bytes;     ///< Empty at the present end, and at a gap.
+  uint64_t missing = 0;  ///< The length of a gap: the stream goes on after so many bytes.
+  TROUPE_RECORD(OutputChunk, bytes, missing)
 };
 
 }  // namespace troupe

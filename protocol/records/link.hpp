@@ -76,7 +76,8 @@ struct Heartbeat {
   Duration sent_at{};  ///< On the node's steady clock.
   std::string config_hash;
   StuckProcesses stuck;
-  std::string health_fault;  ///< Of the latest health check.
+  /// Of the latest health check: empty if it passed, unset until one has ended.
+  std::optional<std::string> health_fault = "";
   TROUPE_RECORD(Heartbeat, sent_at, config_hash, stuck, health_fault)
 };
 

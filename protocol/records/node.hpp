@@ -38,8 +38,10 @@ struct NodeRecord {
   bool power_down_asked = false;
   Health health = Health::ok;
   std::string quarantine_cause;  ///< Set until a probe passes.
+  bool is_suspend_owed = false;  ///< It is silent, but its suspend program failed.
+  Resources declared;            ///< Its size in the configuration when it last joined.
   TROUPE_RECORD(NodeRecord, facts, has_joined, power, intent, drain_reason, drain_deadline,
-                power_down_asked, health, quarantine_cause)
+                power_down_asked, health, quarantine_cause, is_suspend_owed, declared)
 };
 
 /// A node as it is now.
@@ -101,13 +103,18 @@ struct Revoke {
   TROUPE_RECORD(Revoke)
 };
 
+/// Drops what is known of a node that is away. It stays listed only if it is declared.
+struct Remove {
+  TROUPE_RECORD(Remove)
+};
+
 /// Until its daemon restarts: debug, info, warning or error.
 struct SetLogLevel {
   std::string level;
   TROUPE_RECORD(SetLogLevel, level)
 };
 
-using Any = std::variant<Drain, Resume, Leave, PowerUp, PowerDown, Revoke, SetLogLevel>;
+using Any = std::variant<Drain, Resume, Leave, PowerUp, PowerDown, Revoke, Remove, SetLogLevel>;
 
 }  // namespace node_command
 }  // namespace troupe

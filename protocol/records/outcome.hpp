@@ -31,9 +31,12 @@ int exit_code(const Outcome& outcome);
 struct Usage {
   Duration cpu{};
   uint64_t peak_memory_bytes = 0;
-  TROUPE_RECORD(Usage, cpu, peak_memory_bytes)
+  /// The lengths of the streams that the node keeps, by which a reader knows what it has missed.
+  uint64_t output_bytes = 0;
+  uint64_t error_bytes = 0;
+  TROUPE_RECORD(Usage, cpu, peak_memory_bytes, output_bytes, error_bytes)
 
-  /// CPU time adds up; the peak is the higher one.
+  /// CPU time adds up; the peak is the higher one. The lengths belong to one attempt, and stay.
   Usage& operator+=(const Usage& other);
 };
 

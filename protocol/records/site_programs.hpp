@@ -41,7 +41,8 @@ struct PowerWish {
 struct PowerProgress {
   uint64_t serial = 0;
   std::optional<HookResult> result;
-  TROUPE_RECORD(PowerProgress, serial, result)
+  bool is_cut_off = false;  ///< Its provider has restarted instead, so wish again.
+  TROUPE_RECORD(PowerProgress, serial, result, is_cut_off)
 };
 
 }  // namespace troupe

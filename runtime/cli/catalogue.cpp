@@ -35,6 +35,7 @@ constexpr auto catalogue = std::to_array<Command>({
     {"Nodes", "node power-up", "Boot nodes now", commands::node_power_up},
     {"Nodes", "node power-down", "Switch nodes off after their jobs", commands::node_power_down},
     {"Nodes", "node revoke", "Cut nodes off, and refuse their keys", commands::node_revoke},
+    {"Nodes", "node remove", "Forget nodes that are gone", commands::node_remove},
     {"Nodes", "node log-level", "Change how much nodes log", commands::node_log_level},
     {"The cluster", "config check", "Check a cluster file", commands::config_check},
     {"The cluster", "config show", "Print the configuration in force", commands::config_show},

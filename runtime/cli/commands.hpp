@@ -35,6 +35,7 @@ int node_resume(const Invocation& call);
 int node_power_up(const Invocation& call);
 int node_power_down(const Invocation& call);
 int node_revoke(const Invocation& call);
+int node_remove(const Invocation& call);
 int node_log_level(const Invocation& call);
 
 int actors(const Invocation& call);

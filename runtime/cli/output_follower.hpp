@@ -10,8 +10,11 @@ namespace troupe::cli {
 class OutputFollower {
  public:
   /// `status` must outlive it.
-  OutputFollower(OutputStream stream, uint32_t first_attempt, StatusLine& status)
-      : cursor_{stream, first_attempt}, status_{&status} {}
+  OutputFollower(OutputStream stream, uint32_t first_attempt, StatusLine& status,
+                 client::Reader reader = client::Reader::looks)
+      : cursor_{stream, first_attempt, reader,
+                [&status](auto gap) { status.remark(std::move(gap)); }},
+        status_{&status} {}
 
   /// The bytes that follow, or none for now. Throws Refused if the rest of the latest attempt's
   /// output cannot be had; after that it goes on with the next attempt, if one comes.
@@ -20,6 +23,7 @@ class OutputFollower {
 
   /// Whether more may come, even if the job has ended.
   bool is_held_up() const { return is_held_up_; }
+  bool has_gaps() const { return cursor_.has_gaps(); }
 
  private:
   /// False if the attempt's output is not worth another try.

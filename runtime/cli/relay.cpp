@@ -1,19 +1,42 @@
 #include "runtime/cli/relay.hpp"
 
 #include <poll.h>
+#include <sys/time.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 
 #include "runtime/cli/output.hpp"
 
 namespace troupe::cli {
+namespace {
 
-Relay::Relay(OutputStream stream, const Interruption& interruption, StatusLine& status)
-    : fd_{stream == OutputStream::out ? STDOUT_FILENO : STDERR_FILENO},
+/// A write that gives up after a second or so. The job waits for a slow reader only as long as this
+/// process goes on asking for output.
+ssize_t write_for_a_while(int fd, std::string_view bytes) {
+  struct sigaction interrupt {};
+  struct sigaction previous {};
+  interrupt.sa_handler = [](int) {};
+  ::sigaction(SIGALRM, &interrupt, &previous);
+  const itimerval ticking{.it_interval = {.tv_sec = 1}, .it_value = {.tv_sec = 1}};
+  const itimerval off{};
+  ::setitimer(ITIMER_REAL, &ticking, nullptr);
+  const auto written = ::write(fd, bytes.data(), bytes.size());
+  const int error = errno;
+  ::setitimer(ITIMER_REAL, &off, nullptr);
+  ::sigaction(SIGALRM, &previous, nullptr);
+  errno = error;
+  return written;
+}
+
+}  // namespace
+
+Relay::Relay(OutputStream stream, int fd, const Interruption& interruption, StatusLine& status)
+    : fd_{fd},
       interruption_{&interruption},
       status_{&status},
-      output_{stream, 1, status} {}
+      output_{stream, 1, status, client::Reader::consumes} {}
 
 bool Relay::pump(client::Client& client, const Job& job) {
   if (failed_ || cut_short_ == job.attempts.size()) return false;
@@ -30,7 +53,7 @@ bool Relay::pump(client::Client& client, const Job& job) {
 }
 
 void Relay::deliver(std::string_view bytes) {
-  const auto written = ::write(fd_, bytes.data(), bytes.size());
+  const auto written = write_for_a_while(fd_, bytes);
   if (written >= 0) {
     output_.advance(written);
   } else if (errno == EAGAIN) {

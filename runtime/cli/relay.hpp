@@ -5,10 +5,10 @@
 
 namespace troupe::cli {
 
-/// Copies one of a job's streams to the caller's stream of the same name.
+/// Copies one of a job's streams to a descriptor of the caller's.
 class Relay {
  public:
-  Relay(OutputStream stream, const Interruption& interruption, StatusLine& status);
+  Relay(OutputStream stream, int fd, const Interruption& interruption, StatusLine& status);
 
   /// Copies what one read brings, and tells whether there was any. After a fault in writing it
   /// does no more, and after one in reading no more until the next attempt.
@@ -18,6 +18,8 @@ class Relay {
   bool is_held_up() const { return !failed_ && output_.is_held_up(); }
   /// Whether some output of the latest attempt did not reach the caller.
   bool has_failed() const { return failed_ || cut_short_; }
+  /// Whether the node lacked some output, of any attempt.
+  bool has_gaps() const { return output_.has_gaps(); }
   /// Whether the caller takes no more.
   bool is_closed() const { return closed_; }
 

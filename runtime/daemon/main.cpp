@@ -11,6 +11,7 @@
 #include "runtime/daemon/process/enrolment.hpp"
 #include "runtime/daemon/process/home_lock.hpp"
 #include "runtime/daemon/process/logging.hpp"
+#include "runtime/daemon/process/node_name.hpp"
 #include "runtime/daemon/process/notify.hpp"
 #include "runtime/daemon/tree/daemon.hpp"
 #include "runtime/gateway/socket/server.hpp"
@@ -50,7 +51,6 @@ std::optional<NodeFacts> node_from(const Flags& flags) {
   if (flags.no_node) return std::nullopt;
   auto node = measure_machine();
   auto& capacity = node.capacity;
-  if (flags.name) node.name = *flags.name;
   if (flags.cpus) capacity.millicpus = *flags.cpus * millis_per_cpu;
   if (flags.memory_bytes) capacity.memory_bytes = *flags.memory_bytes;
   if (flags.gpus) capacity.counted = {{std::string{gpu}, *flags.gpus}};
@@ -90,12 +90,16 @@ void run(int argc, char** argv, StartupNotice& notice) {
   if (!flags) return;
   auto settings = settings_from(*flags, home, notice);
   const HomeLock lock{home};
+  const auto name = settle_node_name(*flags, home, settings.node ? settings.node->name : "");
+  if (settings.node) settings.node->name = name;
   // The folder that it was started in may be unmounted or removed.
   if (::chdir("/") != 0) throw_errno("cannot enter /");
   start_logging(*flags, home);
   if (!flags->join.empty() && settings.node) {
     settings.dialer = enrolled_dialer(*flags, settings.node->name, home, stop, notice);
   }
+  // Before any step can reach the spool.
+  if (settings.node) remember_node_name(name, home);
 
   Daemon daemon{settings};
   while (!settings.dialer && !daemon.is_ready()) stop.sleep(2ms);

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "protocol/records/text.hpp"
+#include "runtime/host/silence_watch.hpp"
 #include "runtime/host/spawn_launcher.hpp"
 #include "runtime/shepherd/channel.hpp"
 #include "runtime/shepherd/system/descriptors.hpp"
@@ -55,6 +56,10 @@ class LauncherProcess::Link {
 
   pid_t pid() const { return process_.pid; }
 
+  void set_patience(Duration patience) {
+    if (patience_.exchange(patience) != patience) ::eventfd_write(wake_.get(), 1);
+  }
+
   void send(std::string frame) {
     const std::lock_guard lock{mutex_};
     if (is_deaf_) return;
@@ -80,8 +85,10 @@ class LauncherProcess::Link {
   /// Until the launcher's end has closed, or it has overstayed.
   void exchange() {
     shepherd::Inbox inbox;
+    SilenceWatch silence{process_.pid};
     const int channel = process_.channel.get();
     for (bool has_died = false; Clock::now() < leave_by_;) {
+      const auto next_tick = is_closing_ || has_died ? shepherd::never : check_on(silence);
       const bool is_flushed = flush();
       if (is_closing_) {
         leave_by_ = std::min(leave_by_, Clock::now() + exit_patience);
@@ -91,16 +98,30 @@ class LauncherProcess::Link {
       std::array<pollfd, 3> watched{
           {{channel, wanted}, {wake_.get(), POLLIN}, {process_.pidfd.get(), POLLIN}}};
       const auto& [socket, wake, process] = watched;
-      shepherd::poll_until(watched, leave_by_);
+      shepherd::poll_until(watched, std::min(leave_by_, next_tick));
       if (eventfd_t count = 0; wake.revents != 0) ::eventfd_read(wake_.get(), &count);
       // A child that the launcher had only just forked may hold its end open.
       if (process.revents != 0 && !std::exchange(has_died, true)) ::shutdown(channel, SHUT_RDWR);
       if ((socket.revents & ~POLLOUT) == 0) continue;
       if (!inbox.fill_from(channel)) return;
+      silence.hear();
       while (auto notice = inbox.next_notice()) {
         if (!is_closing_) on_notice_(std::move(*notice));
       }
     }
+  }
+
+  /// Gives the time at which it is due again.
+  shepherd::Deadline check_on(SilenceWatch& silence) {
+    const Duration patience = patience_;
+    if (Clock::now() < silence.next_tick(patience)) return silence.next_tick(patience);
+    if (silence.tick(patience)) {
+      send(shepherd::pulse_frame());
+    } else {
+      const std::lock_guard lock{mutex_};
+      give_up("it had not answered for " + to_text(patience));
+    }
+    return silence.next_tick(patience);
   }
 
   bool flush() {
@@ -163,6 +184,7 @@ class LauncherProcess::Link {
   Fd wake_;
   SpawnedLauncher process_;
   std::atomic<bool> is_closing_ = false;
+  std::atomic<Duration> patience_{std::chrono::seconds{15}};
   shepherd::Deadline leave_by_ = shepherd::never;
 
   std::mutex mutex_;
@@ -185,6 +207,8 @@ LauncherProcess::~LauncherProcess() = default;
 void LauncherProcess::send(const launcher::Command& command) {
   link_->send(shepherd::to_frame(command));
 }
+
+void LauncherProcess::set_patience(Duration patience) { link_->set_patience(patience); }
 
 int LauncherProcess::pid() const { return link_->pid(); }
 

@@ -33,6 +33,8 @@ class LauncherProcess {
   /// Never blocks. A launcher that lets its backlog grow past a limit is killed, so a command is
   /// either handled or followed by `on_exit`.
   void send(const launcher::Command& command);
+  /// A launcher that does not answer for this long is killed. At first it is 15 s.
+  void set_patience(Duration patience);
   int pid() const;
 
  private:

@@ -23,6 +23,8 @@ std::string framed(const std::string& body) {
 std::string to_frame(const launcher::Command& command) { return framed(encode(command)); }
 std::string to_frame(const launcher::Notice& notice) { return framed(encode(notice)); }
 
+std::string pulse_frame() { return framed({}); }
+
 bool Inbox::fill_from(int socket) {
   bytes_.erase(0, std::exchange(used_, 0));
   std::array<char, block_bytes> block;
@@ -34,6 +36,8 @@ bool Inbox::fill_from(int socket) {
 
 template <class Message>
 std::optional<Message> Inbox::next() {
+  static const auto pulse = pulse_frame();
+  while (std::string_view{bytes_}.substr(used_).starts_with(pulse)) used_ += pulse.size();
   const auto unread = std::string_view{bytes_}.substr(used_);
   if (unread.size() < FrameHeader::size) return std::nullopt;
   const auto header = FrameHeader::parse(unread);

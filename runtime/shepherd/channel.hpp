@@ -17,7 +17,11 @@ inline constexpr const char* launcher_flag = "--launcher";
 std::string to_frame(const launcher::Command& command);
 std::string to_frame(const launcher::Notice& notice);
 
-/// Cuts what arrives on a socket into messages.
+/// An empty frame. The launcher lets no bytes go unanswered for long, and sends this if it has
+/// nothing else to say.
+std::string pulse_frame();
+
+/// Cuts what arrives on a socket into messages, and skips pulses.
 class Inbox {
  public:
   /// Reads once, without blocking. False at the end of the stream.

@@ -107,8 +107,12 @@ BOOST_AUTO_TEST_CASE(times_signals_and_priorities) {
   }
   BOOST_TEST(to_json(policies("--signal B:USR2@30").warning) ==
              to_json(WarningSignal{SIGUSR2, 30s, SignalTarget::leader}));
-  BOOST_TEST(to_json(policies("--signal 15").warning) ==
-             to_json(WarningSignal{SIGTERM, 60s, SignalTarget::children}));
+  BOOST_TEST(to_json(policies("--signal B:15").warning) ==
+             to_json(WarningSignal{SIGTERM, 60s, SignalTarget::leader}));
+  const auto for_steps = sbatch("--signal B:TERM --signal USR1@90");
+  BOOST_TEST(!for_steps.spec.policies.warning);
+  BOOST_TEST(has(warnings_of(for_steps), "job.sh:2: warning: --signal: nothing will get"));
+  BOOST_TEST(has(warnings_of(for_steps), "--signal=B:USR1@90"));
   BOOST_TEST(policies("--nice").priority == -100);
   BOOST_TEST(policies("--nice=-7").priority == 7);
   BOOST_TEST(policies("--no-requeue --requeue").requeue);

@@ -141,6 +141,17 @@ BOOST_AUTO_TEST_CASE(other_kinds_of_file_are_named) {
   BOOST_TEST(has(warnings_of(sbatch("-H\n#PBS -N x")), "job.sh:3: warning: "));
 }
 
+BOOST_AUTO_TEST_CASE(a_script_that_carries_data_stays_as_it_is) {
+  const auto data = std::string{"\x1f\x8b\0\r\n", 5} + "#SBATCH -H\r\n";
+  const auto script = "#!/bin/sh\n#SBATCH -J x\nexit\n" + data;
+  const auto job = submit_script(script);
+  BOOST_TEST(job.payload.script == script);
+  BOOST_TEST(job.spec.name == "x");
+  BOOST_TEST(warnings_of(job) == "");
+  CHECK_REFUSED(submit_script("#!/bin/sh\n#" + data), "job.sh:2: a NUL byte before");
+  CHECK_REFUSED(submit_script("#!/bin/sh\r\nexit\r\n" + data), "job.sh:1: DOS line ends");
+}
+
 BOOST_AUTO_TEST_CASE(warnings_are_bounded) {
   const auto job = sbatch(join(Words(500, "--wait"), "\n#SBATCH "));
   BOOST_TEST(job.warnings.size() == 101U);

@@ -117,6 +117,29 @@ BOOST_AUTO_TEST_CASE(only_the_command_line_takes_output_from_the_caller) {
   BOOST_TEST(submit({"--output=x", "a"}, files, DefaultOutput::caller).spec.streams.output == "x");
 }
 
+BOOST_AUTO_TEST_CASE(the_callers_descriptors_are_relayed_or_warned_of) {
+  const auto relayed = [](Words words) {
+    words.insert(words.end(), {"--", "true"});
+    const auto job = submit(words, {}, DefaultOutput::caller);
+    return job.spec.streams.output + ',' + job.spec.streams.error + ',' +
+           std::to_string(job.relayed.output.value_or(-1)) + ',' +
+           std::to_string(job.relayed.error.value_or(-1));
+  };
+  BOOST_TEST(relayed({}) == ",,1,2");
+  BOOST_TEST(relayed({"--output=//dev/./stdout"}) == ",,1,2");
+  BOOST_TEST(relayed({"--output=/dev/fd/63", "--error=/proc/self/fd/1"}) == ",,63,1");
+  BOOST_TEST(relayed({"--output=x"}) == "x,,-1,-1");
+  BOOST_TEST(relayed({"--error=dev/stderr"}) == ",dev/stderr,1,-1");
+  BOOST_TEST(relayed({"--output=x", "--error=/dev/fd/2"}) == "x,/dev/stderr,-1,2");
+
+  const auto queued = sbatch("-o /dev/stdout -e /dev/stderr -i /dev/stdin");
+  BOOST_TEST(queued.spec.streams.output == "slurm-%j.out");
+  BOOST_TEST(queued.spec.streams.error + queued.spec.streams.input == "");
+  BOOST_TEST(queued.warnings.size() == 3U);
+  BOOST_TEST(has(warnings_of(queued), "job.sh:2: warning: -o: a queued job cannot write"));
+  BOOST_TEST(warnings_of(sbatch("-e /dev/stdout")) == "");
+}
+
 BOOST_AUTO_TEST_CASE(variables_replace_the_callers) {
   BOOST_TEST(environment_of(submit_command({"--env=COLOUR=a=b", "--env", "EMPTY="})) ==
              "COLOUR=a=b EMPTY= HOME=/home/ada PATH=/opt/bin SLURM_CONF=/etc/s");

@@ -33,7 +33,7 @@ constexpr std::string_view released = R"(
 Access admins
 ArrayProgress unstarted blocked withdrawn withdrawal_detail
 ArraySpec ranges max_running
-Attempt number cluster shares stages steps ended_at outcome usage
+Attempt number cluster shares stages steps ended_at outcome usage kill_timeout
 AttemptEnded outcome usage
 AttemptId job number
 BeginReached
@@ -63,11 +63,11 @@ NewLimit time_limit
 NodeFacts name capacity features attributes warnings runs_as
 NodeGroup names cpus memory_bytes gpus reserved_memory_bytes weight features attributes power
 NodeRecord facts has_joined power intent drain_reason drain_deadline power_down_asked health
-NodeRecord quarantine_cause
+NodeRecord quarantine_cause is_suspend_owed declared
 Outcome state exit_status signal detail node_at_fault blamed_node
 Partition all_nodes nodes is_default max_time
 Payload script environment tasks
-Placed cluster shares
+Placed cluster shares kill_timeout
 Policies partition account qos priority hold begin dependencies time_limit warning retries
 Policies retry_delay requeue stop_after_disconnect
 PowerPool resume suspend resume_failed idle resume_timeout suspend_timeout retry keep_warm batch

@@ -53,6 +53,34 @@ BOOST_AUTO_TEST_CASE(run_relays_megabytes_of_binary_output_exactly) {
   BOOST_TEST(done.code == 0, done.out << done.err);
 }
 
+BOOST_AUTO_TEST_CASE(run_relays_more_than_a_node_keeps_and_logs_says_what_is_gone) {
+  const auto done = shell("set -o pipefail; troupe run -- seq 12000000 | cmp - <(seq 12000000)");
+  BOOST_TEST(done.code == 0, done.out << done.err);
+  BOOST_TEST(done.err == "");
+  const auto logs = shell("set -o pipefail; troupe logs 1 | tail -n 1");
+  BOOST_TEST(logs.code == 1);
+  BOOST_TEST(logs.out == "12000000\n");
+  CHECK_HOLDS(logs.err, "bytes from offset 0");
+}
+
+BOOST_AUTO_TEST_CASE(run_writes_to_the_descriptors_that_are_named) {
+  const std::string job = " -- sh -c 'echo out; echo err >&2'";
+  BOOST_TEST(shell("troupe run --output /dev/stdout" + job).out == "out\n");
+  BOOST_TEST(shell("troupe run --output file --error /dev/stderr" + job).err == "err\n");
+  BOOST_TEST(words_in("file") == "out");
+  BOOST_TEST(shell("troupe run --output /dev/fd/7 --error /dev/stdout" + job + " 7>seven").out ==
+             "err\n");
+  BOOST_TEST(words_in("seven") == "out");
+  CHECK_HOLDS(shell("troupe run --output /dev/fd/7" + job + " 7>&-").err, "7 is not open");
+}
+
+BOOST_AUTO_TEST_CASE(run_unpacks_a_script_that_carries_data) {
+  const auto done = shell(
+      "seq 9999 >data; { echo '#!/bin/sh'; echo 'tail -n +3 \"$0\" | gunzip; exit'; gzip <data; } "
+      ">packed; troupe run packed | cmp - data");
+  BOOST_TEST(done.code == 0, done.out << done.err);
+}
+
 BOOST_AUTO_TEST_CASE(run_follows_later_attempts) {
   BOOST_TEST(ok({"run", "--retries", "1", "--", "sh", "-c",
                  "echo $TROUPE_ATTEMPT; [ $TROUPE_ATTEMPT = 2 ]"}) == "1\n2");

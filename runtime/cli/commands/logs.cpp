@@ -37,7 +37,7 @@ bool catch_up(client::Client& client, const Job& job, Cursor& cursor) {
 }
 
 /// Leaves `view` as the job has ended.
-void follow_to_end(client::Client& client, api::JobView& view, OutputFollower output) {
+void follow_to_end(client::Client& client, api::JobView& view, OutputFollower& output) {
   for (Pace pace;;) {
     const bool flowed = catch_up(client, view.job, output);
     if (view.job.outcome && !output.is_held_up()) return;
@@ -66,14 +66,18 @@ int commands::logs(const Invocation& call) {
   refuse_array(view.job);
   const auto stream = errors ? OutputStream::err : OutputStream::out;
   const auto attempt = last_started_attempt(view.job);
+  bool has_gaps = false;
   if (follow) {
-    follow_to_end(client, view, {stream, attempt, status});
+    OutputFollower output{stream, attempt, status};
+    follow_to_end(client, view, output);
+    has_gaps = output.has_gaps();
   } else {
-    client::OutputCursor cursor{stream, attempt};
+    client::OutputCursor cursor{stream, attempt, client::Reader::looks, say};
     catch_up(client, view.job, cursor);
+    has_gaps = cursor.has_gaps();
   }
   if (last_started_attempt(view.job) == 0) say("there is no output, as " + job_sentence(view));
-  return 0;
+  return has_gaps ? 1 : 0;
 }
 
 }  // namespace troupe::cli

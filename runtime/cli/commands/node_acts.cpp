@@ -98,7 +98,11 @@ int commands::node_power_down(const Invocation& call) {
 }
 
 int commands::node_revoke(const Invocation& call) {
-  return act_on_nodes(call, node_command::Revoke{}, "A node can enrol again with a token.");
+  return act_on_nodes(call, node_command::Revoke{}, "To enrol again, a node needs a new token.");
+}
+
+int commands::node_remove(const Invocation& call) {
+  return act_on_nodes(call, node_command::Remove{}, "A node that is declared stays listed.");
 }
 
 int commands::node_log_level(const Invocation& call) {

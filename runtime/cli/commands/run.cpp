@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "runtime/cli/commands.hpp"
@@ -19,12 +21,8 @@ constexpr Duration explain_after = 1s;
 class Attendance {
  public:
   explicit Attendance(config::Submission submission) {
-    // A stream that the user sent to a file stays there.
-    const auto& streams = submission.spec.streams;
-    if (streams.output.empty()) relays_.emplace_back(OutputStream::out, interruption_, status_);
-    if (streams.output.empty() && streams.error.empty()) {
-      relays_.emplace_back(OutputStream::err, interruption_, status_);
-    }
+    add_relay(OutputStream::out, submission.relayed.output);
+    add_relay(OutputStream::err, submission.relayed.error);
     job_ = send_job(client_, std::move(submission));
     ride_out_restarts(client_, status_);
   }
@@ -45,6 +43,19 @@ class Attendance {
   }
 
  private:
+  void add_relay(OutputStream stream, std::optional<int> fd) {
+    if (!fd) return;
+    // Before there is a connection, which could take the number.
+    const int mode = ::fcntl(*fd, F_GETFL);
+    const bool is_usual = *fd == 1 || *fd == 2;
+    if (!is_usual && (mode < 0 || (mode & O_ACCMODE) == O_RDONLY)) {
+      throw std::runtime_error{std::string{stream == OutputStream::out ? "--output" : "--error"} +
+                               ": descriptor " + std::to_string(*fd) +
+                               " is not open for writing; open it, or name a file"};
+    }
+    relays_.emplace_back(stream, *fd, interruption_, status_);
+  }
+
   void cancel_if_abandoned() {
     const int signal = interruption_.signal();
     if (cancelled_ || (signal == 0 && std::ranges::none_of(relays_, &Relay::is_closed))) return;
@@ -98,9 +109,11 @@ class Attendance {
     // A job that ran its course has spoken for itself.
     const bool ran_its_course = outcome.state == JobState::succeeded ||
                                 (outcome.state == JobState::failed && !outcome.signal);
-    if (!ran_its_course) say(job_sentence(view));
+    const bool has_gaps = std::ranges::any_of(relays_, &Relay::has_gaps);
+    if (!ran_its_course || has_gaps) say(job_sentence(view));
     const int code = exit_code(outcome);
-    const bool is_whole = !awaits_output() && std::ranges::none_of(relays_, &Relay::has_failed);
+    const bool is_whole =
+        !has_gaps && !awaits_output() && std::ranges::none_of(relays_, &Relay::has_failed);
     return code == 0 && !is_whole ? 1 : code;
   }
 

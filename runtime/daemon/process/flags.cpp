@@ -92,7 +92,7 @@ void declare(CLI::App& app, Flags& flags) {
   app.set_version_flag("--version", "trouped " + std::string{product_version()});
   option("--config", "FILE", "The cluster's configuration",
          [&](Text text) { flags.config_file = read_path(text); });
-  option("--name", "NAME", "This node's name (default: the host's)",
+  option("--name", "NAME", "This node's name (default: the home's last one, else the host's)",
          [&](Text text) { flags.name = read_name(text, "-_."); });
   option("--cpus", "N", "CPUs to offer; 0 makes a login node (default: measured)",
          [&](Text text) { flags.cpus = read_count(text, max_cpus); });

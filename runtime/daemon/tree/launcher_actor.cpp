@@ -1,5 +1,7 @@
 #include "runtime/daemon/tree/launcher_actor.hpp"
 
+#include <algorithm>
+
 #include "actors/core/spawn.hpp"
 #include "protocol/interfaces/catalogue.hpp"
 
@@ -13,7 +15,12 @@ class LauncherActor : public Actor {
   LauncherActor(Birth birth, LauncherSettings settings)
       : Actor{std::move(birth)}, settings_{std::move(settings)} {}
 
-  void on(ToHost& message) { process_->send(message.command); }
+  void on(ToHost& message) {
+    // A hung launcher must be replaced before the attempts that wait for it miss their deadline.
+    using namespace std::chrono_literals;
+    process_->set_patience(std::clamp<Duration>(config()->timeouts.start / 2, 2s, 1h));
+    process_->send(message.command);
+  }
 
   void on(FetchOutput& fetch, const Answer<FetchOutput::Answer>& answer) {
     reads_[++last_tag_] = answer;

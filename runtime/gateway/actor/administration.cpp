@@ -33,6 +33,14 @@ void GatewayActor::serve(api::ActOnNode& request, const Caller& caller) {
   const auto pass_on = [this, request, caller] {
     relay(at::node(request.node), CommandNode{caller.user.name, request.command}, caller.reply);
   };
+  if (std::holds_alternative<node_command::Remove>(request.command)) {
+    return ask_for(caller, at::listings(), FindJobs{{.node = request.node}},
+                   [pass_on, caller](api::JobPage& page) {
+                     if (page.jobs.empty() && !page.next) return pass_on();
+                     caller.reply(Refusal{RefusalKind::wrong_state,
+                                          "it still has jobs; wait for them, or revoke it first"});
+                   });
+  }
   if (!std::holds_alternative<node_command::Revoke>(request.command)) return pass_on();
   if (request.node == daemon().node) {
     return caller.reply(Refusal{RefusalKind::invalid,

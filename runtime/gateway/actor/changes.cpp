@@ -2,6 +2,7 @@
 
 #include "actors/job/partition.hpp"
 #include "actors/job/validate.hpp"
+#include "protocol/records/codec.hpp"
 #include "runtime/gateway/actor/gateway_actor.hpp"
 
 namespace troupe {
@@ -79,10 +80,28 @@ void GatewayActor::serve(api::Act& request, const Caller& caller) {
         Act act{job.payload_id(), {}, caller.user.name, command};
         if (job.element) act.element = job.id;
         if (std::holds_alternative<command::Update>(command)) {
-          return vet_update(job, std::move(act), caller);
+          const bool is_hooked = !config()->hooks.submit.empty() && !caller.is_admin;
+          return is_hooked ? show_update_to_hook(job, act, caller)
+                           : vet_update(job, std::move(act), caller);
         }
         relay(at::jobs(), std::move(act), caller.reply);
       });
+}
+
+/// Else a user could submit what the hook allows, and then ask for more.
+void GatewayActor::show_update_to_hook(const Job& job, const Act& act, const Caller& caller) {
+  ask_for(caller, at::store(), LoadPayload{job.payload_id()}, [=, this](LoadedPayload& loaded) {
+    const auto& changes = std::get<command::Update>(act.command);
+    const auto updated = std::make_shared<api::Submit>(api::Submit{job.spec, *loaded.payload});
+    command::apply(changes, updated->spec);
+    ask_for(caller, at::submit_filter(), Vet{job.owner, updated}, [=, this](Vetted& vetted) {
+      const auto as_vetted = encode(vetted.spec);
+      command::apply(changes, vetted.spec);
+      if (encode(vetted.spec) == as_vetted) return vet_update(job, act, caller);
+      caller.reply(
+          Refusal{RefusalKind::forbidden, "the site's submit hook does not allow that value"});
+    });
+  });
 }
 
 /// An update may not make a job that would have been refused at submission.

@@ -46,6 +46,7 @@ class GatewayActor : public Desk {
                const Caller& caller);
   void admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
              const Caller& caller);
+  void show_update_to_hook(const Job& job, const Act& act, const Caller& caller);
   void vet_update(const Job& job, Act act, const Caller& caller);
 
   // queries.cpp

@@ -90,7 +90,8 @@ void GatewayActor::serve(api::ReadOutput& request, const Caller& caller) {
         request.stream,
         request.stream == OutputStream::out ? step.output_path : step.error_path,
         request.offset,
-        limits::output_chunk_bytes};
+        limits::output_chunk_bytes,
+        request.consumes};
     relay(at::node(step.node), FetchOutput{query}, caller.reply);
   });
 }

@@ -81,12 +81,22 @@ void Cgroup::remove() const {
 
 uint64_t Cgroup::peak_bytes() const {
   const auto peak = get(version == CgroupVersion::v1 ? "memory.max_usage_in_bytes" : "memory.peak");
-  return number_after("", peak.empty() ? get("memory.current") : peak);
+  return peak.empty() ? charged_bytes() : number_after("", peak);
 }
 
-uint64_t Cgroup::cache_bytes() const {
+uint64_t Cgroup::charged_bytes() const {
+  return number_after(
+      "", get(version == CgroupVersion::v1 ? "memory.usage_in_bytes" : "memory.current"));
+}
+
+MemoryUse Cgroup::memory_use() const {
+  const bool v1 = version == CgroupVersion::v1;
   const auto table = get("memory.stat");
-  return number_after("active_file ", table) + number_after("inactive_file ", table);
+  const auto count = [&](const std::string& key) {
+    return number_after((v1 ? "total_" : "") + key + ' ', table);
+  };
+  return {.held_bytes = count(v1 ? "rss" : "anon") + count("shmem"),
+          .cache_bytes = count("active_file") + count("inactive_file")};
 }
 
 uint64_t Cgroup::oom_kills() const {

@@ -10,6 +10,12 @@ namespace troupe::shepherd {
 
 TROUPE_ENUM(CgroupVersion, v1, v2)
 
+/// The two large parts of a cgroup's present charge.
+struct MemoryUse {
+  uint64_t held_bytes = 0;   ///< Anonymous and shared memory, with files in tmpfs.
+  uint64_t cache_bytes = 0;  ///< Of other files, which the kernel could take back.
+};
+
 /// One control group: of one controller's hierarchy in version 1, of the only one in version 2.
 /// What the kernel does not count reads as zero.
 struct Cgroup {
@@ -38,8 +44,9 @@ struct Cgroup {
 
   /// Version 2 keeps no peak before Linux 5.19; then, what it is charged for now.
   uint64_t peak_bytes() const;
-  /// The page cache that it is charged for now.
-  uint64_t cache_bytes() const;
+  /// All that it is charged for now.
+  uint64_t charged_bytes() const;
+  MemoryUse memory_use() const;
   uint64_t oom_kills() const;
 };
 

@@ -16,6 +16,10 @@ using namespace std::chrono_literals;
 
 constexpr auto first_tidy_delay = 1s;
 constexpr auto tidy_interval = 1h;
+/// Tidying comes sooner once steps have left this much output, or the disk is short of room.
+constexpr uint64_t untidy_output_bytes = uint64_t{64} << 20;
+constexpr auto room_check_interval = 10s;
+constexpr auto pulse_interval = 100ms;
 /// Spare cgroups go once the launcher has had nothing to do for this long.
 constexpr auto spare_lifetime = 2s;
 constexpr size_t outbox_bytes = size_t{8} << 10;
@@ -35,11 +39,12 @@ class Launcher {
     steps_.add_watches(watched_);
     errands_.add_watches(watched_);
     const auto idle_at = site_.cgroups.has_spares() ? Clock::now() + spare_lifetime : never;
-    poll_until(watched_,
-               std::min({steps_.next_deadline(), errands_.next_deadline(), idle_at, tidy_at_}));
+    poll_until(watched_, std::min({steps_.next_deadline(), errands_.next_deadline(), idle_at,
+                                   tidy_at_, room_check_at_}));
 
     const auto now = Clock::now();
     if (now >= idle_at) site_.cgroups.remove_spares();
+    if (now >= room_check_at_) check_room();
     if (now >= tidy_at_) tidy();
     steps_.check_keepers(std::span{watched_}.subspan(count));
     if (watched_[children].revents != 0 && signals_.next()) steps_.reap_children();
@@ -50,9 +55,18 @@ class Launcher {
 
   void take_commands() {
     if (!inbox_.fill_from(channel_)) is_connected_ = false;
+    const auto began = Clock::now();
     while (auto command = inbox_.next_command()) {
       std::visit([&](auto& held) { on(held); }, *command);
+      if (Clock::now() >= std::max(began, spoke_at_) + pulse_interval) speak_up();
     }
+    if (Clock::now() >= spoke_at_ + pulse_interval) speak_up();
+  }
+
+  /// So that the daemon can tell a busy launcher from a hung one.
+  void speak_up() {
+    if (outbox_.empty()) outbox_ = pulse_frame();
+    flush();
   }
 
   void on(launcher::Launch& launch) {
@@ -73,8 +87,23 @@ class Launcher {
                 });
   }
 
+  void check_room() {
+    room_check_at_ = Clock::now() + room_check_interval;
+    if (DiskRoom::at(site_.spool.output_folder()).is_short()) tidy();
+  }
+
+  void count_output(const Usage& usage) {
+    constexpr uint64_t disk_block_bytes = 4096;
+    for (const auto bytes : {usage.output_bytes, usage.error_bytes}) {
+      if (bytes > 0) output_since_tidy_ += std::max(bytes, disk_block_bytes);
+    }
+    if (output_since_tidy_ < untidy_output_bytes) return;
+    tidy_at_ = std::min(tidy_at_, Clock::now() + first_tidy_delay);
+  }
+
   /// All clean-up whose cost grows with history.
   void tidy() {
+    output_since_tidy_ = 0;
     tidy_at_ = Clock::now() + tidy_interval;
     const auto work = [&] {
       ::setpriority(PRIO_PROCESS, 0, 10);
@@ -90,6 +119,7 @@ class Launcher {
   }
 
   void notify(const launcher::Notice& notice) {
+    if (const auto* report = std::get_if<StepReport>(&notice)) count_output(report->usage);
     outbox_ += to_frame(notice);
     if (outbox_.size() < outbox_bytes) return;
     flush();
@@ -98,7 +128,9 @@ class Launcher {
 
   /// Blocks, which bounds the launcher's memory. The daemon's end reads whatever else it does.
   void flush() {
+    if (outbox_.empty()) return;
     if (!write_all(channel_, outbox_)) is_connected_ = false;
+    spoke_at_ = Clock::now();
     outbox_.clear();
   }
 
@@ -109,6 +141,9 @@ class Launcher {
   std::string outbox_;
   std::vector<pollfd> watched_;
   Deadline tidy_at_ = Clock::now() + first_tidy_delay;
+  Deadline room_check_at_ = Clock::now() + room_check_interval;
+  Deadline spoke_at_;
+  uint64_t output_since_tidy_ = 0;
   SignalQueue signals_{SIGCHLD};
   Errands errands_;
   GroupCache groups_{errands_};

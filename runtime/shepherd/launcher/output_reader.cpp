@@ -48,10 +48,35 @@ Result<OutputChunk> read_chunk(const std::string& path, const OutputQuery& query
   return OutputChunk{std::move(bytes)};
 }
 
+Result<OutputChunk> read_segment(const StreamFiles& files, const OutputQuery& query) {
+  const auto starts = files.starts();
+  const auto next = std::ranges::upper_bound(starts, query.offset);
+  if (next != starts.begin()) {
+    const auto start = *std::prev(next);
+    auto result = read_chunk(files.segment(start),
+                             {.offset = query.offset - start, .max_bytes = query.max_bytes});
+    const auto* chunk = std::get_if<OutputChunk>(&result);
+    const bool has_nothing = chunk != nullptr
+                                 ? chunk->bytes.empty()
+                                 : std::get<Refusal>(result).kind == RefusalKind::not_found;
+    if (!has_nothing || query.max_bytes == 0) return result;
+  }
+  return OutputChunk{.missing = next == starts.end() ? 0 : *next - query.offset};
+}
+
 Result<OutputChunk> read_kept(const OutputQuery& query, const Spool& spool) {
-  const auto path = spool.output_file(query.step, query.stream);
-  if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return OutputChunk{};
-  return read_chunk(path, query);
+  const auto files = spool.output_files(query.step, query.stream);
+  if (query.consumes && query.offset > 0) {
+    files.release(query.offset,
+                  DiskRoom::at(spool.output_folder()).is_short() ? 0 : lasting_segments);
+  }
+  auto result = read_segment(files, query);
+  const auto* chunk = std::get_if<OutputChunk>(&result);
+  if (chunk == nullptr) return result;
+  if (query.consumes && !chunk->bytes.empty()) files.note_use();
+  // A listing can miss one new segment and show the next. A second one cannot miss the same.
+  if (chunk->missing > 0) return read_segment(files, query);
+  return result;
 }
 
 Result<OutputChunk> read_as_owner(const OutputQuery& query, const std::optional<Groups>& groups) {

@@ -103,7 +103,8 @@ void Steps::amend_orders(const StepId& step, const std::function<void(Orders&)>&
   auto orders = file.orders();
   amend(orders);
   file.write(orders);
-  send_signal(file.keeper(), orders_signal);
+  const auto keeper = file.keeper();
+  for (const int signal : {orders_signal, SIGCONT}) send_signal(keeper, signal);
 }
 
 void Steps::drop(const StepId& step) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -32,7 +33,7 @@ class Steps {
   // Keepers that are no children of this process.
   void add_watches(std::vector<pollfd>& watched) const;
   /// When `check_keepers` is due even without an event.
-  Deadline next_deadline() const { return next_check_; }
+  Deadline next_deadline() const { return std::min(next_check_, next_waking_); }
   void check_keepers(std::span<const pollfd> watched);
 
  private:
@@ -66,6 +67,7 @@ class Steps {
   void drop(const StepId& step);
   void set_stuck(const StepId& step, const std::vector<std::string>& descriptions);
   void check_again_soon();
+  void wake_adopted();
 
   Site& site_;
   GroupCache& groups_;
@@ -75,6 +77,7 @@ class Steps {
   std::map<StepId, Fd> adopted_pidfds_;
   std::map<StepId, std::vector<std::string>> stuck_;
   Deadline next_check_ = never;
+  Deadline next_waking_ = never;
 };
 
 }  // namespace troupe::shepherd

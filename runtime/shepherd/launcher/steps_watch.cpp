@@ -11,6 +11,7 @@ namespace troupe::shepherd {
 namespace {
 
 constexpr std::chrono::seconds check_interval{1};
+constexpr std::chrono::seconds waking_interval{5};
 /// Well within the usual limit on descriptors. Further keepers are checked at intervals.
 constexpr size_t max_pidfds = 512;
 
@@ -33,6 +34,7 @@ void Steps::adopt(const StepId& step) {
     auto keeper = file.keeper();
     // The last launcher may have died between writing orders and saying so.
     send_signal(keeper, orders_signal);
+    next_waking_ = Clock::now();
     if (keeper && adopted_pidfds_.size() < max_pidfds) {
       adopted_pidfds_.emplace(step, std::move(keeper));
     } else {
@@ -79,8 +81,13 @@ void Steps::reap_children() {
   for (;;) {
     const auto before_reaping = ticks_now();
     int wait_status = 0;
-    const pid_t pid = ::waitpid(-1, &wait_status, WNOHANG);
+    const pid_t pid = ::waitpid(-1, &wait_status, WNOHANG | WUNTRACED);
     if (pid <= 0) return;
+    if (WIFSTOPPED(wait_status)) {
+      // A job can stop its shepherd, which would then enforce nothing.
+      ::kill(pid, SIGCONT);
+      continue;
+    }
     const auto child = children_.extract(pid);
     if (!child) continue;
     on_keeper_gone(child.mapped(),
@@ -109,6 +116,17 @@ void Steps::check_keepers(std::span<const pollfd> watched) {
   for (const auto& step : gone) {
     adopted_pidfds_.erase(step);
     on_keeper_gone(step, {vanished});
+  }
+  if (next_waking_ != never && Clock::now() >= next_waking_) wake_adopted();
+}
+
+/// Only its parent hears that a process has stopped. CONT does not disturb one that has not.
+void Steps::wake_adopted() {
+  next_waking_ = never;
+  for (const auto& [step, entry] : entries_) {
+    if (entry.keeper != Keeper::adopted) continue;
+    send_signal(file_of(step).keeper(), SIGCONT);
+    next_waking_ = Clock::now() + waking_interval;
   }
 }
 

@@ -7,7 +7,8 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <ctime>
+#include <map>
+#include <set>
 #include <stdexcept>
 
 #include "protocol/records/text.hpp"
@@ -23,7 +24,10 @@ using namespace std::chrono_literals;
 
 constexpr auto predecessor_patience = 2s;
 constexpr auto lock_patience = 10s;
-constexpr std::chrono::seconds output_lifetime = 24h;
+constexpr auto output_lifetime = 24h;
+constexpr uint64_t most_output_bytes = uint64_t{1} << 30;
+/// A stream that was in use more recently may have a reader who is still catching up.
+constexpr auto reader_absence = 10s;
 
 void create_folder(const std::string& path, mode_t mode) {
   if (::mkdir(path.c_str(), mode) == 0) {
@@ -104,19 +108,36 @@ std::string Spool::script_file(const StepId& step) const {
   return path_ + "/scripts/" + step_name(step);
 }
 
-std::string Spool::output_file(const StepId& step, OutputStream stream) const {
-  return (path_ + "/output/" + step_name(step) + '.').append(name_of(stream));
+StreamFiles Spool::output_files(const StepId& step, OutputStream stream) const {
+  return StreamFiles{(output_folder() + step_name(step) + '.').append(name_of(stream))};
 }
 
 void Spool::purge_output() const {
-  const auto folder = path_ + "/output/";
-  const auto expiry = std::time(nullptr) - output_lifetime.count();
-  for (const auto& name : names_in(folder)) {
-    const auto path = folder + name;
-    struct stat info {};
-    if (::stat(path.c_str(), &info) != 0 || info.st_mtime > expiry) continue;
+  const auto folder = output_folder();
+  std::set<std::string> names;
+  for (auto& name : names_in(folder)) {
+    constexpr auto suffix = StreamFiles::folder_suffix;
+    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+    names.insert(std::move(name));
+  }
+  uint64_t total = 0;
+  std::multimap<Instant, std::pair<StreamFiles, uint64_t>> finished;
+  for (const auto& name : names) {
+    const StreamFiles files{folder + name};
+    const auto bytes = files.disk_bytes();
+    total += bytes;
     const auto step = parse_step_name(std::string_view{name}.substr(0, name.rfind('.')));
-    if (step && ::access(step_file(*step).c_str(), F_OK) != 0) ::unlink(path.c_str());
+    if (step && ::access(step_file(*step).c_str(), F_OK) != 0) {
+      finished.emplace(files.last_use(), std::pair{files, bytes});
+    }
+  }
+  for (const auto& [last_use, stream] : finished) {
+    const auto age = stamp() - last_use;
+    const bool must_go = age > output_lifetime || total > most_output_bytes ||
+                         (age > reader_absence && DiskRoom::at(folder).is_short());
+    if (!must_go) return;
+    stream.first.remove();
+    total -= stream.second;
   }
 }
 

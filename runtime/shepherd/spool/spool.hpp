@@ -6,6 +6,7 @@
 
 #include "protocol/records/launch.hpp"
 #include "runtime/posix/fd.hpp"
+#include "runtime/shepherd/spool/stream_files.hpp"
 
 namespace troupe::shepherd {
 
@@ -31,11 +32,13 @@ class Spool {
 
   std::string step_file(const StepId& step) const;
   std::string script_file(const StepId& step) const;
-  std::string output_file(const StepId& step, OutputStream stream) const;
+  std::string output_folder() const { return path_ + "/output/"; }
+  StreamFiles output_files(const StepId& step, OutputStream stream) const;
   std::string doorbell_file() const { return path_ + "/doorbell"; }
   std::string contact_file() const { return path_ + "/contact"; }
 
-  /// Removes the kept streams of forgotten steps, a day after their last byte.
+  /// Removes kept streams of forgotten steps, the longest unused first: those that are a day old,
+  /// and more while all together are too large or the disk is short of room.
   void purge_output() const;
 
  private:

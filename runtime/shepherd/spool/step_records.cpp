@@ -29,6 +29,9 @@ void Status::end(Outcome outcome) {
 }
 
 void Status::end_abandoned(const std::string& cause) {
+  if (is_in_task_prolog) {
+    return end(node_fault(JobState::launch_failed, "during the task prolog, " + cause));
+  }
   if (!held_outcome) return end(node_fault(JobState::lost, cause));
   held_outcome->detail += "; during the task epilog, " + cause;
   end(std::move(*held_outcome));

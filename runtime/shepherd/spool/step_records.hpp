@@ -45,7 +45,9 @@ struct Status {
   bool cgroup_is_reusable = false;
   /// Decided, but held back while the task epilog runs.
   std::optional<Outcome> held_outcome;
-  TROUPE_RECORD(Status, report, written_at, stuck, cgroup_is_reusable, held_outcome)
+  bool is_in_task_prolog = false;  ///< So none of the job's own code has run.
+  TROUPE_RECORD(Status, report, written_at, stuck, cgroup_is_reusable, held_outcome,
+                is_in_task_prolog)
 
   bool has_ended() const { return report.phase == StepPhase::ended; }
   void end(Outcome outcome);

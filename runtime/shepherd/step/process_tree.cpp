@@ -17,6 +17,7 @@ constexpr uint64_t negligible_bytes = uint64_t{16} << 20;
 constexpr uint64_t negligible_share_of_limit = 16;
 /// Searches that trust the cgroup. Later ones read /proc, for a process that has left it.
 constexpr unsigned quick_searches = 3;
+constexpr uint64_t rusage_block_bytes = 512;
 
 Duration as_duration(timeval time) {
   return std::chrono::seconds{time.tv_sec} + Duration{time.tv_usec};
@@ -48,7 +49,7 @@ bool ProcessTree::reap() {
     if (ended.si_pid == 0) return true;
     const bool is_leader = ended.si_pid == leader_ && !leader_wait_status_;
     // The zombie still holds the group's number, so this can reach no stranger.
-    if (is_leader) ::kill(-leader_, SIGKILL);
+    if (is_leader && !spares_followers_) ::kill(-leader_, SIGKILL);
     int wait_status = 0;
     ::waitpid(ended.si_pid, &wait_status, __WALL);
     if (is_leader) leader_wait_status_ = wait_status;
@@ -56,16 +57,19 @@ bool ProcessTree::reap() {
 }
 
 void ProcessTree::send(std::initializer_list<int> signals, SignalTarget target) const {
-  if (leader_ == 0 || leader_wait_status_) return;
+  if (leader_ == 0) return;
+  // Once the leader is reaped, its number may be a stranger's.
+  const bool has_leader = !leader_wait_status_;
   // One call for the leader's group also catches those that are being forked just now.
   const bool by_group = target == SignalTarget::all;
   std::vector<Process> singly;
   if (target != SignalTarget::leader) singly = descendants();
   std::erase_if(singly, [&](const Process& process) {
-    return (by_group ? process.group : process.pid) == leader_;
+    return has_leader && (by_group ? process.group : process.pid) == leader_;
   });
   for (const int signal : signals) {
-    if (target != SignalTarget::children) ::kill(by_group ? -leader_ : leader_, signal);
+    if (has_leader && target != SignalTarget::children)
+      ::kill(by_group ? -leader_ : leader_, signal);
     for (const auto& process : singly) send_signal(process, signal);
   }
 }
@@ -78,6 +82,10 @@ std::vector<Process> ProcessTree::remaining() {
     if (!members.empty()) return members;
   }
   return descendants();
+}
+
+void ProcessTree::sample_memory() {
+  if (lease_ && Clock::now() >= memory_.next_sample()) memory_.sample(lease_->cgroup);
 }
 
 Consumption ProcessTree::consumption() const {
@@ -95,9 +103,8 @@ Consumption ProcessTree::consumption() const {
   total.cgroup_is_reusable = !total.ran_out_of_memory && peak < negligible_bytes &&
                              (limit == 0 || peak < limit / negligible_share_of_limit);
   if (!total.ran_out_of_memory) {
-    if (peak < negligible_bytes) return total;
-    // A job that merely copies a large file did not need that much memory.
-    peak -= std::min(peak, cgroup.cache_bytes());
+    if (std::max(peak, memory_.most_sampled()) < negligible_bytes) return total;
+    peak = memory_.peak(cgroup, peak, (used.ru_inblock + used.ru_oublock) * rusage_block_bytes);
   }
   total.usage.peak_memory_bytes = std::max(largest_process, peak);
   return total;

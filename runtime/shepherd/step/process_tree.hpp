@@ -7,6 +7,7 @@
 #include "protocol/records/command.hpp"
 #include "protocol/records/outcome.hpp"
 #include "runtime/shepherd/cgroups/cgroup_pool.hpp"
+#include "runtime/shepherd/step/memory_gauge.hpp"
 
 namespace troupe::shepherd {
 
@@ -31,11 +32,15 @@ class ProcessTree {
 
   /// Collects those that have ended. False once none is left.
   bool reap();
-  /// Does nothing once the leader has been reaped.
+  /// Unless they are spared, the rest of the leader's group is killed as the leader is reaped.
+  void spare_followers(bool spared) { spares_followers_ = spared; }
   void send(std::initializer_list<int> signals, SignalTarget target) const;
   /// Those that are left, for a caller that is killing them.
   std::vector<Process> remaining();
 
+  Deadline next_memory_sample() const { return lease_ ? memory_.next_sample() : never; }
+  /// Does nothing before that time.
+  void sample_memory();
   /// Counts only the processes that have been reaped.
   Consumption consumption() const;
 
@@ -43,7 +48,9 @@ class ProcessTree {
   std::optional<CgroupLease> lease_;
   pid_t leader_ = 0;
   std::optional<int> leader_wait_status_;
+  bool spares_followers_ = false;
   unsigned searches_ = 0;
+  MemoryGauge memory_;
 };
 
 }  // namespace troupe::shepherd

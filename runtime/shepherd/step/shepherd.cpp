@@ -36,7 +36,7 @@ class Shepherd {
     if (orders_.limit) time_limit_.change(orders_.limit->time_limit, Clock::now());
     signals_wait_ = orders_.signal_count > 0;
     if (!status_.report.stop && !orders_.forget && passes_task_prolog() && launch()) {
-      while (!tree_.leader_wait_status() && Clock::now() < kill_at_) follow_program();
+      while (Clock::now() < kill_at_ && follow_program()) continue;
     }
     finish();
   }
@@ -45,15 +45,22 @@ class Shepherd {
   bool passes_task_prolog() {
     if (assignment_.launch->task_prolog.empty()) return true;
     try {
+      note_task_prolog(true);
       auto end = follow_hook(start_task_prolog(site_, assignment_, tree_), &Shepherd::react);
       assignment_.prolog_answer = end.answer;
       start_.failure = task_prolog_failure(std::move(end), hook_timeout_);
+      note_task_prolog(false);
     } catch (const std::runtime_error& error) {
       start_.failure = node_fault(JobState::launch_failed, error.what());
     }
     // Clearing up after the hook may have taken seconds.
     react(orders_signal);
     return !start_.failure && !status_.report.stop;
+  }
+
+  void note_task_prolog(bool is_running) {
+    status_.is_in_task_prolog = is_running;
+    file_.write(status_);
   }
 
   bool launch() {
@@ -64,7 +71,7 @@ class Shepherd {
         write_script(script_path_, launch->payload->script, launch->owner);
       }
       const auto keep = [&](KeptStream& kept, OutputStream stream) {
-        kept.open(site_.spool.output_file(launch->step, stream), launch->owner);
+        kept.open(site_.spool, launch->step, stream, launch->owner);
       };
       if (assignment_.paths.output.empty()) keep(output_, OutputStream::out);
       if (assignment_.paths.error.empty()) keep(error_, OutputStream::err);
@@ -83,21 +90,24 @@ class Shepherd {
     return true;
   }
 
-  void follow_program() {
+  /// False once the job has ended: with its first process, or after a stop with its last.
+  bool follow_program() {
     // Of the start's result, only its end is of interest, and poll always reports that.
-    std::array<pollfd, 4> watched{{{start_result_.get(), 0},
-                                   {output_.own_end(), POLLIN},
-                                   {error_.own_end(), POLLIN},
-                                   {signals_.fd(), POLLIN}}};
+    std::array<pollfd, 4> watched{
+        {{start_result_.get(), 0}, output_.watch(), error_.watch(), {signals_.fd(), POLLIN}}};
     const auto& [start, output, error, signals] = watched;
-    poll_until(watched, next_deadline());
+    poll_until(watched, std::min({next_deadline(), output_.next_deadline(), error_.next_deadline(),
+                                  tree_.next_memory_sample()}));
     if (start.revents != 0) on_start_result();
-    if (output.revents != 0) output_.copy();
-    if (error.revents != 0) error_.copy();
+    output_.advance(output);
+    error_.advance(error);
     const auto signal = signals.revents != 0 ? signals_.next() : std::nullopt;
     // First, so that a job which has ended by itself is not called stopped.
-    tree_.reap();
-    if (!tree_.leader_wait_status()) react(signal);
+    const bool has_processes = tree_.reap();
+    if (tree_.leader_wait_status() && !(status_.report.stop && has_processes)) return false;
+    tree_.sample_memory();
+    react(signal);
+    return true;
   }
 
   /// Returns once the hook and all that it has started are gone.
@@ -196,11 +206,16 @@ class Shepherd {
     status_.report.stop = request;
     status_.report.phase = StepPhase::killing;
     publish(site_, file_, status_);
+    // A script dies of TERM at once, while its children may be saving their work.
+    tree_.spare_followers(is_launched_);
+    output_.hurry();
+    error_.hurry();
     tree_.send({SIGCONT, SIGTERM}, SignalTarget::all);
     kill_at_ = std::min(kill_at_, Clock::now() + kill_timeout_);
   }
 
   void finish() {
+    tree_.spare_followers(false);
     survivors_ = kill_all(search_);
     if (start_result_) on_start_result();
     output_.drain();
@@ -209,12 +224,14 @@ class Shepherd {
 
     auto used = tree_.consumption();
     status_.report.usage = used.usage;
+    status_.report.usage.output_bytes = output_.length();
+    status_.report.usage.error_bytes = error_.length();
     auto outcome = verdict({.start = start_,
                             .wait_status = is_launched_ ? tree_.leader_wait_status() : std::nullopt,
                             .stop = status_.report.stop,
                             .ran_out_of_memory = used.ran_out_of_memory,
                             .memory_limit = assignment_.lease ? assignment_.lease->memory_limit : 0,
-                            .output_error = std::max(output_.error(), error_.error())});
+                            .output_loss = (output_.loss().empty() ? error_ : output_).loss()});
     if (is_launched_ && assignment_.launch) {
       if (const auto fault = run_task_epilog(outcome); !fault.empty()) {
         outcome.detail += "; " + fault;

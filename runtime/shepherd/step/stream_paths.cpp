@@ -91,6 +91,7 @@ StreamPaths stream_paths(const LaunchSpec& launch, const std::string& node) {
                     .error = resolved(streams.error, launch, node)};
   if (paths.input.empty()) paths.input = "/dev/null";
   if (paths.error.empty()) paths.error = paths.output;
+  if (streams.error == Streams::kept_apart) paths.error.clear();
   return paths;
 }
 

@@ -68,7 +68,7 @@ std::optional<Outcome> task_prolog_failure(ProgramEnd end, Duration timeout) {
                  .detail = end.has_passed() ? "the task prolog printed more than " +
                                                   size_text(most_prolog_answer_bytes)
                                             : fault_of("task prolog", end, timeout),
-                 .node_at_fault = end.how == Ending::unusable};
+                 .node_at_fault = end.how == Ending::unusable || end.how == Ending::orphaned};
 }
 
 }  // namespace troupe::shepherd

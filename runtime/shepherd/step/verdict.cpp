@@ -2,8 +2,6 @@
 
 #include <sys/wait.h>
 
-#include <cstring>
-
 #include "protocol/records/text.hpp"
 
 namespace troupe::shepherd {
@@ -43,9 +41,8 @@ Outcome verdict(const Evidence& evidence) {
     if (WIFSIGNALED(*status)) outcome.signal = WTERMSIG(*status);
     if (WIFEXITED(*status) && evidence.start.started) outcome.exit_status = WEXITSTATUS(*status);
   }
-  if (evidence.output_error != 0) {
-    outcome.detail += "; the node could not keep all of its output: ";
-    outcome.detail += std::strerror(evidence.output_error);
+  if (!evidence.output_loss.empty()) {
+    outcome.detail += "; the node could not keep all of its output: " + evidence.output_loss;
   }
   return outcome;
 }

@@ -14,7 +14,7 @@ struct Evidence {
   std::optional<StopRequest> stop;
   bool ran_out_of_memory = false;
   uint64_t memory_limit = 0;
-  int output_error = 0;  ///< Why a kept stream is incomplete.
+  std::string output_loss;  ///< Why a kept stream is incomplete.
 };
 
 /// The one place that can call a step a success.

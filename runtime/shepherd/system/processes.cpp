@@ -67,6 +67,7 @@ std::optional<Process> find_process(pid_t pid) {
                  .session = pid_at(session),
                  .started = parse_number<Ticks>(fields[started]).value_or(0),
                  .is_zombie = fields[state] == "Z" && fields[threads] == "1",
+                 .is_runnable = fields[state] == "R",
                  .name = line.substr(open + 1, close - open - 1)};
 }
 

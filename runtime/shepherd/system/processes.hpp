@@ -38,6 +38,7 @@ struct Process {
   pid_t session = 0;
   Ticks started = 0;
   bool is_zombie = false;  ///< With no thread left.
+  bool is_runnable = false;
   std::string name;
 };
 

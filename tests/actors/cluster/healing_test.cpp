@@ -70,6 +70,57 @@ BOOST_AUTO_TEST_CASE(a_hung_prolog_can_be_cancelled_and_is_followed_by_the_epilo
   BOOST_TEST(site.count("epilog", "a", id) == 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_cancel_does_not_wait_for_a_hung_epilog) {
+  site.faults = {{"epilog a", "hangs"}, {"epilog b", "hangs"}};
+  const auto id = submit({.nodes = 2});
+  run_for(10s);
+  act(id, command::Cancel{});
+  run_for(1s);
+  BOOST_TEST(job(id).state == cancelled);
+}
+
+BOOST_AUTO_TEST_CASE(a_job_that_restarts_in_its_prolog_still_moves_at_no_cost) {
+  site.faults["prolog a"] = "hangs";
+  const auto id = submit({.policies{.requeue = false}});
+  run_for(10s);
+  halt("a");
+  run_for(0s);
+  restart();
+  BOOST_TEST(history(id) == "a:launch_failed b:succeeded");
+}
+
+BOOST_AUTO_TEST_CASE(a_probe_that_a_restart_cuts_off_is_repeated_at_once) {
+  site.faults["prolog a"] = "disk on fire";
+  for (int round = 0; round < 3; ++round) outcome(submit({}));
+  site.faults["prolog a"] = "hangs";
+  BOOST_TEST(run_until([&] { return site.count("prolog", "a", 0) == 1; }));
+  site.faults.clear();
+  crash(at::launcher("a").path);
+  run_for(5s);
+  BOOST_TEST(node("a").schedulable);
+}
+
+BOOST_AUTO_TEST_CASE(a_second_nodes_successes_break_its_run_of_failures) {
+  for (int round = 0; round < 4; ++round) {
+    site.faults["prolog b"] = "hiccup";
+    const auto id = submit({.nodes = 2});
+    run_for(50ms);
+    site.faults.clear();
+    BOOST_TEST(history(id) == "a:launch_failed a:succeeded");
+  }
+  BOOST_TEST(!is_quarantined("b"));
+}
+
+BOOST_AUTO_TEST_CASE(only_a_node_that_is_away_can_be_removed) {
+  BOOST_TEST(std::holds_alternative<Refusal>(command("b", node_command::Remove{})));
+  halt("b");
+  run_for(1s);
+  command("b", node_command::Remove{});
+  BOOST_TEST(nodes().size() == 1);
+  restart();
+  BOOST_TEST(nodes().size() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_failing_health_check_keeps_a_node_out_until_it_passes) {
   site.faults["health_check a"] = "no scratch";
   configure([](ClusterConfig& config) { config.hooks.health_check = "/check"; });
@@ -98,6 +149,7 @@ BOOST_AUTO_TEST_CASE(every_hook_of_a_lost_attempt_hears_that_it_was_lost) {
 BOOST_AUTO_TEST_CASE(the_retry_of_a_leased_job_waits_out_the_lease_and_the_kill) {
   const auto id = submit({.seconds = 6000, .policies{.stop_after_disconnect = 20min}});
   BOOST_TEST(runs(id));
+  configure([](ClusterConfig& config) { config.timeouts.kill = 1s, config.timeouts.lost = 15s; });
   halt("a");
   BOOST_TEST(run_until([&] { return job(id).attempts.size() == 2; }));
   BOOST_TEST((now() >= Instant{hosts["a"].contact + 20min + 30s}));

@@ -119,6 +119,41 @@ BOOST_AUTO_TEST_CASE(a_failed_suspend_of_a_silent_node_is_tried_again) {
   vanish("c1");
   BOOST_TEST(run_until([&] { return site.count("suspend", "c1") == 3; }));
   BOOST_TEST(node("c1").record.facts.warnings.at(0).ends_with("quota exceeded"));
+  BOOST_TEST(becomes("c1", Power::off));
+  restart();
+  BOOST_TEST(run_until([&] { return site.count("suspend", "c1") == 4; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_program_that_dies_with_its_provider_is_run_again) {
+  site.faults["resume c1"] = "hangs";
+  const auto id = submit({});
+  run_for(10s);
+  site.faults.clear();
+  crash(at::power_provider().path);
+  run_for(10s);
+  BOOST_TEST(job(id).state == succeeded);
+}
+
+BOOST_AUTO_TEST_CASE(a_new_idle_time_applies_to_nodes_that_are_idle_already) {
+  BOOST_TEST(outcome(submit({})) == succeeded);
+  run_for(1min);
+  tune([](PowerPool& pool) { pool.idle = 30s; });
+  run_for(1s);
+  BOOST_TEST(site.count("suspend", "c1") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_node_that_is_off_is_expected_back_with_its_new_size) {
+  BOOST_TEST(outcome(submit({})) == succeeded);
+  configure([](ClusterConfig& config) { config.nodes[0].cpus = 8; });
+  const auto cpus = [&] { return node("c1").record.facts.capacity.millicpus / millis_per_cpu; };
+  BOOST_TEST(cpus() == 4);
+  BOOST_TEST(becomes("c1", Power::off));
+  BOOST_TEST(cpus() == 8);
+  // It comes back no larger, and is not booted in vain again.
+  command("c1", node_command::PowerUp{});
+  BOOST_TEST(becomes("c1", Power::on));
+  BOOST_TEST(becomes("c1", Power::off));
+  BOOST_TEST(cpus() == 4);
 }
 
 BOOST_AUTO_TEST_CASE(a_heartbeat_overrides_the_belief_that_a_node_is_off) {

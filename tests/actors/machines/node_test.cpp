@@ -72,10 +72,25 @@ BOOST_AUTO_TEST_CASE(a_node_that_leaves_takes_no_work_until_its_next_session) {
   BOOST_TEST(status().schedulable);
 }
 
+BOOST_AUTO_TEST_CASE(shorter_timeouts_do_not_apply_to_earlier_silence) {
+  beat();
+  pass(4500ms);
+  on_config(std::make_shared<ClusterConfig>(ClusterConfig{{200ms, 1s, 4s}}));
+  pass(500ms);
+  BOOST_TEST(status().schedulable);
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_health_check_stands_until_another_has_ended) {
+  beat({.health_fault = "ill"});
+  beat({.health_fault = std::nullopt});
+  BOOST_TEST(!status().schedulable);
+}
+
 BOOST_AUTO_TEST_CASE(ignored_attempts_count_against_a_node_only_if_it_heartbeats_on) {
+  const order::Prepare prepare{std::make_shared<const LaunchSpec>(LaunchSpec{.shares{{"a"}}})};
   for (const bool heartbeats : {false, true}) {
     beat();
-    for (JobId job = 1; job <= 3; ++job) on_order({{job, 1}, order::Prepare{}});
+    for (JobId job = 1; job <= 3; ++job) on_order({{job, 1}, prepare});
     pass(30s);
     if (heartbeats) beat();
     for (JobId job = 1; job <= 3; ++job) on_order({{job, 1}, order::Forget{}});

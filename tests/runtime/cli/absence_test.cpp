@@ -85,6 +85,29 @@ BOOST_AUTO_TEST_CASE(run_leaves_a_lost_attempt_behind) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(gaps_are_named_apart_from_the_data_and_fail_the_command) {
+  auto view = ended_job(1, success);
+  view.job.attempts.front().usage.output_bytes = 20;
+  const FakeDaemon daemon{home, [&](const api::Request& request) -> api::Response {
+                            if (std::holds_alternative<api::Submit>(request)) {
+                              return api::Accepted{1};
+                            }
+                            const auto* read = std::get_if<api::ReadOutput>(&request);
+                            if (read == nullptr) return view;
+                            if (read->stream == OutputStream::err) return OutputChunk{};
+                            if (read->offset == 2) return OutputChunk{.missing = 5};
+                            return OutputChunk{read->offset <= 7 ? "ab" : ""};
+                          }};
+  using Words = std::vector<std::string>;
+  for (const auto& words :
+       {Words{"run", "--", "tool"}, Words{"logs", "1"}, Words{"logs", "-f", "1"}}) {
+    BOOST_TEST(troupe(words) == 1);
+    BOOST_TEST(out == "abab");
+    BOOST_TEST(holds(err, "output of job 1 lacks 5 bytes from offset 2,"), err);
+    BOOST_TEST(holds(err, "output of job 1 lacks 11 bytes from offset 9,"), err);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_node_is_awaited_without_end_only_while_the_attempt_lives) {
   const FakeDaemon daemon{home, {node_away}};
   client::Client hasty{home, {.retries = 0s}};

@@ -10,6 +10,7 @@
 #include "runtime/daemon/process/home_lock.hpp"
 #include "runtime/daemon/process/log_file.hpp"
 #include "runtime/daemon/process/logging.hpp"
+#include "runtime/daemon/process/node_name.hpp"
 #include "runtime/daemon/process/notify.hpp"
 #include "tests/support/small_disk.hpp"
 
@@ -106,6 +107,26 @@ BOOST_AUTO_TEST_CASE(bad_addresses_and_contradictions_are_named) {
   }
   BOOST_CHECK_EXCEPTION(parse({"--join", "a:1", "--token-file", "troupe1:secret"}),
                         std::runtime_error, mentions("not the token itself"));
+}
+
+BOOST_AUTO_TEST_CASE(a_node_keeps_its_name_while_its_spool_holds_steps) {
+  const auto name_with = [&](const Words& words) {
+    return settle_node_name(parse(words), home, "host");
+  };
+  BOOST_TEST(name_with({"--cpus", "2"}) == "host");
+  remember_node_name("a", home);
+  BOOST_TEST(name_with({"--cpus", "2"}) == "a");
+  fs::create_directories(scratch / "spool/c1/steps");
+  BOOST_TEST(name_with({"--name", "b"}) == "b");
+  BOOST_CHECK_NO_THROW(name_with({"--no-node"}));
+
+  scratch.write("spool/c1/steps/1.1.0", "");
+  BOOST_TEST(name_with({"--name", "a"}) == "a");
+  for (const auto& words : {Words{"--name", "b"}, Words{"--no-node"}}) {
+    BOOST_CHECK_EXCEPTION(name_with(words), std::runtime_error, mentions("start it with --name a"));
+  }
+  scratch.write("node-name", "a/b");
+  BOOST_CHECK_EXCEPTION(name_with({}), std::runtime_error, mentions("node-name is damaged"));
 }
 
 BOOST_AUTO_TEST_CASE(a_bare_start_uses_the_last_ones) {

@@ -9,6 +9,7 @@
 
 #include "runtime/host/launcher_process.hpp"
 #include "runtime/host/machine.hpp"
+#include "runtime/host/silence_watch.hpp"
 #include "runtime/posix/fd.hpp"
 #include "runtime/shepherd/system/words.hpp"
 #include "tests/support/eventually.hpp"
@@ -70,6 +71,27 @@ BOOST_AUTO_TEST_CASE(a_spool_of_a_newer_version_is_refused_and_left_alone) {
   BOOST_TEST(cause_of_exit() == "the launcher exited with status 1: " + file +
                                     " was written by a newer version of Troupe; run that version");
   BOOST_TEST(scratch.read("spool/steps/1.1.0") == content);
+}
+
+BOOST_AUTO_TEST_CASE(a_launcher_is_killed_for_silence_but_not_for_being_idle_or_busy) {
+  start();
+  launcher->set_patience(1s);
+  // Commands that have no answer.
+  for (int i = 0; i < 100'000; ++i) launcher->send(launcher::Forget{});
+  launcher->send(launcher::Inspect{});
+  BOOST_REQUIRE(eventually([&] { return notices == 1; }));
+  BOOST_REQUIRE((cause.wait_for(2s) == std::future_status::timeout));
+  ::kill(launcher->pid(), SIGSTOP);
+  BOOST_TEST(cause_of_exit() == "the launcher was killed by SIGKILL: it had not answered for 1s");
+}
+
+BOOST_AUTO_TEST_CASE(a_late_tick_counts_no_more_than_one_on_time) {
+  SilenceWatch silence{0};
+  silence.hear();
+  BOOST_TEST(silence.tick(4ms));
+  std::this_thread::sleep_for(20ms);
+  for (int i = 0; i < 3; ++i) BOOST_TEST(silence.tick(4ms));
+  BOOST_TEST(!silence.tick(4ms));
 }
 
 BOOST_AUTO_TEST_CASE(sending_does_not_wait_for_a_stopped_launcher) {

@@ -1,5 +1,7 @@
 // How jobs end, and that the outcome tells the truth.
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -95,6 +97,35 @@ BOOST_AUTO_TEST_CASE(a_stop_reaches_processes_in_other_sessions) {
   BOOST_TEST(outcome(step).exit_status.value() == 0);
 }
 
+BOOST_AUTO_TEST_CASE(after_a_stop_children_outlive_their_script_until_they_are_done) {
+  scratch.write("child", "trap 'sleep 0.3; echo saved; exit' TERM; echo $$ >pid; " + gate);
+  const auto step = launch(shell("sh child; true"));
+  pids_in("pid");
+  send(launcher::Tell{step, cancel});
+  BOOST_TEST(outcome(step).signal.value() == SIGTERM);
+  BOOST_TEST(kept(step, OutputStream::out) == "saved\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_child_that_outlives_its_script_is_killed_at_the_timeout_or_when_forgotten) {
+  scratch.write("child", "trap '' TERM; echo $$ $PPID >$1; " + gate);
+  auto spec = shell("sh child first; true");
+  spec.kill_timeout = 300ms;
+  const auto step = launch(spec);
+  const auto child = pids_in("first")[0];
+  const auto asked = std::chrono::steady_clock::now();
+  send(launcher::Tell{step, cancel});
+  BOOST_TEST(outcome(step).state == JobState::cancelled);
+  BOOST_TEST((std::chrono::steady_clock::now() - asked >= spec.kill_timeout));
+  BOOST_TEST(!is_alive(child));
+
+  const auto patient = launch(shell("sh child second; true"));
+  const auto pids = pids_in("second");
+  send(launcher::Tell{patient, cancel});
+  BOOST_REQUIRE(eventually([&] { return !is_alive(pids[1]); }));
+  send(launcher::Forget{patient});
+  BOOST_TEST(eventually([&] { return !is_alive(pids[0]); }));
+}
+
 BOOST_AUTO_TEST_CASE(the_time_limit_ends_a_job) {
   auto spec = shell(gate);
   spec.spec.policies.time_limit = 200ms;
@@ -143,6 +174,26 @@ BOOST_AUTO_TEST_CASE(usage_counts_the_children) {
   BOOST_TEST((usage.cpu > 1ms));
   BOOST_TEST(usage.peak_memory_bytes >= 60 * mib);
   BOOST_TEST(reaches(launch(shell("true")), StepPhase::ended).usage.peak_memory_bytes < 16 * mib);
+}
+
+BOOST_AUTO_TEST_CASE(the_peak_adds_up_processes_and_leaves_out_files,
+                     *precondition(with_memory_limits)) {
+  const auto peak_of = [&](const std::string& line) {
+    return reaches(launch(shell(line)), StepPhase::ended).usage.peak_memory_bytes / mib;
+  };
+  // Each holds its block until all have one, and then for some samples.
+  scratch.write("four",
+                "for i in 1 2 3 4; do dd if=/dev/zero bs=60M count=1 | { head -c 1 >full$i; "
+                "until [ $(cat full? | wc -c) = 4 ]; do sleep 0.02; done; sleep 1; } & done; "
+                "wait; rm full?; ");
+  const auto alone = peak_of("sh four");
+  BOOST_TEST((alone >= 230 && alone < 270), alone);
+  // Files in tmpfs do take memory.
+  struct statfs disk {};
+  if (::statfs(scratch.path().c_str(), &disk) != 0 || disk.f_type == TMPFS_MAGIC) return;
+  const auto before_a_file = peak_of("sh four; head -c 250M /dev/zero >big");
+  BOOST_TEST((before_a_file >= 230 && before_a_file < 270), before_a_file);
+  BOOST_TEST(peak_of("head -c 200M /dev/zero >other; rm other") < 16U);
 }
 
 BOOST_AUTO_TEST_CASE(a_child_killed_for_memory_fails_the_job, *precondition(with_memory_limits)) {
@@ -206,14 +257,16 @@ BOOST_AUTO_TEST_CASE(version_2_has_its_own_file_names) {
   files.write("memory.swap.max", "");
   files.write("memory.peak", "4096\n");
   files.write("memory.events", "oom 7\noom_kill 2\noom_group_kill 0\n");
-  files.write("memory.stat", "file 99\ninactive_file 30\nactive_file 12\n");
+  files.write("memory.stat",
+              "anon 5\nanon_thp 4\nshmem 2\nfile 99\ninactive_file 30\nactive_file 12\n");
   const Cgroup cgroup{CgroupVersion::v2, files.path()};
   cgroup.limit_memory(mib);
   BOOST_TEST(files.read("memory.max") == "1048576");
   BOOST_TEST(files.read("memory.swap.max") == "0");
   BOOST_TEST(cgroup.peak_bytes() == 4096U);
   BOOST_TEST(cgroup.oom_kills() == 2U);
-  BOOST_TEST(cgroup.cache_bytes() == 42U);
+  BOOST_TEST(cgroup.memory_use().held_bytes == 7U);
+  BOOST_TEST(cgroup.memory_use().cache_bytes == 42U);
   std::filesystem::remove(files / "memory.peak");
   files.write("memory.current", "512\n");
   BOOST_TEST(cgroup.peak_bytes() == 512U);

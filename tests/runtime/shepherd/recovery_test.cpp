@@ -178,6 +178,25 @@ BOOST_AUTO_TEST_CASE(what_a_crash_leaves_in_the_spool_is_judged_with_care) {
   BOOST_TEST(inspect(never_signed).phase == StepPhase::absent);
 }
 
+BOOST_AUTO_TEST_CASE(a_shepherd_that_its_job_stops_still_enforces_the_limit) {
+  auto spec = shell("kill -STOP $PPID; sleep 600");
+  spec.spec.policies.time_limit = std::chrono::milliseconds{300};
+  BOOST_TEST(run(spec).state == JobState::timed_out);
+}
+
+BOOST_AUTO_TEST_CASE(an_adopted_shepherd_that_is_stopped_goes_on) {
+  const auto cancelled = launch(shell("echo $PPID >first; sleep 600"));
+  const auto ending = launch(shell("echo $PPID >second; " + gate));
+  const std::array shepherds{pids_in("first")[0], pids_in("second")[0]};
+  start_launcher();
+  survey();
+  for (const pid_t pid : shepherds) ::kill(pid, SIGSTOP);
+  send(launcher::Tell{cancelled, StopRequest{}});
+  scratch.write("go", "");
+  BOOST_TEST(outcome(cancelled).state == JobState::cancelled);
+  BOOST_TEST(outcome(ending).state == JobState::succeeded);
+}
+
 BOOST_AUTO_TEST_CASE(a_stuck_predecessor_is_ended) {
   survey();
   const auto predecessor = std::move(launcher);
@@ -205,8 +224,8 @@ BOOST_AUTO_TEST_CASE(a_full_disk_refuses_launches_and_loses_no_outcome, *precond
   BOOST_REQUIRE(eventually([&] { return !is_alive(shepherd); }));
   start_launcher();
   BOOST_TEST(outcome(step).detail ==
-             "exited with status 4; the node could not keep all of its output: No space left on "
-             "device");
+             "exited with status 4; the node could not keep all of its output: its disk is full, "
+             "or nearly");
   fs::remove(scratch / "disk/ballast");
   BOOST_TEST(output_of(shell("ls wrong 2>/dev/null; echo again")) == "again\n");
 }

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "node.hpp"
-#include "runtime/shepherd/step/kept_stream.hpp"
 #include "runtime/shepherd/step/stream_paths.hpp"
 #include "runtime/shepherd/system/credentials.hpp"
 
@@ -157,14 +156,6 @@ BOOST_AUTO_TEST_CASE(kept_streams_outlive_their_step_for_a_day) {
   start_launcher();
   BOOST_TEST(eventually([&] { return !fs::exists(old_file); }));
   BOOST_TEST(kept(step, OutputStream::out, 1) == "ut\n");
-}
-
-BOOST_AUTO_TEST_CASE(a_kept_stream_is_capped_visibly) {
-  const auto step = launch(shell("head -c 257M /dev/zero"));
-  BOOST_TEST(outcome(step).state == JobState::succeeded);
-  BOOST_TEST(kept(step, OutputStream::out, shepherd::max_kept_bytes) ==
-             "\ntroupe: the rest is dropped, as a node keeps 256M of a stream; name a file with "
-             "--output\n");
 }
 
 BOOST_AUTO_TEST_CASE(reading_answers_for_any_kind_of_file) {

@@ -87,11 +87,16 @@ BOOST_AUTO_TEST_CASE(a_prolog_that_cannot_be_executed_blames_the_node) {
 BOOST_AUTO_TEST_CASE(a_prolog_that_kills_its_parent_leaves_the_node_working) {
   check_not_launched(hooked("echo $$ >pid; echo oops; kill -9 $PPID; " + gate, "touch ran", ""),
                      "the task prolog lost its parent process, which was killed by SIGKILL: oops",
-                     false);
+                     true);
   BOOST_TEST(!is_alive(pids_in("pid")[0]));
   check_not_launched(hooked("kill -9 0", "touch ran", ""), "the task prolog was killed by SIGKILL",
                      false);
   BOOST_TEST(output_of(hooked("true", "echo fine", "true")) == "fine\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_shepherd_that_dies_during_the_prolog_has_run_nothing) {
+  check_not_launched(hooked("kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); " + gate, "touch ran", ""),
+                     "during the task prolog, its shepherd was killed by SIGKILL", true);
 }
 
 BOOST_AUTO_TEST_CASE(the_prolog_uses_no_time_limit_and_can_be_cancelled) {
