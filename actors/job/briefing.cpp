@@ -32,7 +32,8 @@ order::Brief brief_of(const LaunchSpec& launch) {
        .partition = policies.partition,
        .shares = launch.shares,
        .account = policies.account,
-       .qos = policies.qos},
+       .qos = policies.qos,
+       .reservation = policies.reservation},
       policies.stop_after_disconnect};
 }
 

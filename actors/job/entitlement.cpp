@@ -50,9 +50,15 @@ std::optional<Refusal> refuse_reservation(const Policies& policies, const User& 
     return Refusal{RefusalKind::wrong_state,
                    "the reservation " + name + " ended at " + to_text(window.end)};
   }
-  if (lists(window.users, owner.name) || lists(window.accounts, policies.account))
-    return std::nullopt;
-  return Refusal{RefusalKind::forbidden, "the reservation " + name + " is not for " + owner.name};
+  if (lists(window.users, owner.name)) return std::nullopt;
+  for (auto account = policies.account; !account.empty();) {
+    if (lists(window.accounts, account)) return std::nullopt;
+    const auto entry = config.accounts.find(account);
+    account = entry == config.accounts.end() ? "" : entry->second.parent;
+  }
+  const auto account = policies.account.empty() ? "" : " or the account " + policies.account;
+  return Refusal{RefusalKind::forbidden,
+                 "the reservation " + name + " is not for " + owner.name + account};
 }
 
 void fill_in_defaults(Policies& policies, const User& owner, const ClusterConfig& config) {

@@ -74,6 +74,7 @@ class SchedulerActor : public Supervisor {
   };
 
   static constexpr std::string_view occupancy_deadline = "tell nodes";
+  static constexpr std::string_view redial_deadline = "stop expecting nodes";
   static constexpr std::string_view change_deadline = "plan again";
   /// How many jobs of each line are given an expected start when someone asks.
   static constexpr uint32_t forecast_reservations = 100;
@@ -101,11 +102,14 @@ class SchedulerActor : public Supervisor {
     insist(at::store(), LoadNodes{}, [this, term](LoadedNodes& loaded) {
       const auto settings = config();
       for (const auto& record : known_nodes(std::move(loaded.nodes), *settings)) {
+        if (record.has_joined && record.power == Power::on)
+          expected_back_.insert(record.facts.name);
         auto status = amended(record, *settings);
         status.detail = "not heard from yet";
         status.since = now();
         books_.update_node(std::move(status));
       }
+      arm(redial_deadline, 2 * settings->timeouts.heartbeat, Outlives::state);
       load_jobs(term, 0);
     });
   }
@@ -139,6 +143,7 @@ class SchedulerActor : public Supervisor {
   void apply(NodeUpdate& update) {
     const auto name = update.status.record.facts.name;
     is_stale_ = true;
+    if (update.status.in_session) expected_back_.erase(name);
     if (update.removed) return books_.remove_node(name);
     books_.update_node(std::move(update.status), update.serial);
     if (!update.resync) return;
@@ -175,7 +180,7 @@ class SchedulerActor : public Supervisor {
     if (is_stale_ && !std::exchange(will_evaluate_, true)) {
       tell(caf::actor_cast<SchedulerHandle>(handle()), Flush{});
     }
-    if (!occupancies_.is_current(snapshot().ledger, plan_->wanted) &&
+    if (!occupancies_.is_current(snapshot().ledger, wanted()) &&
         !std::exchange(will_tell_nodes_, true)) {
       arm(occupancy_deadline, std::chrono::milliseconds{2}, Outlives::state);
     }
@@ -183,12 +188,19 @@ class SchedulerActor : public Supervisor {
 
   void on_deadline(std::string_view name) override {
     if (name == change_deadline) return plan_again();
+    if (name == redial_deadline) return expected_back_.clear(), follow_up();
     if (name != occupancy_deadline) return Supervisor::on_deadline(name);
     will_tell_nodes_ = false;
     for (const auto& [node, occupancy] :
-         occupancies_.changes(snapshot().ledger, plan_->wanted, *snapshot().config)) {
+         occupancies_.changes(snapshot().ledger, wanted(), *snapshot().config)) {
       tell(at::node(node), occupancy);
     }
+  }
+
+  /// After a restart, none is booted for work that the nodes which are about to redial could take.
+  const std::set<std::string>& wanted() const {
+    static const std::set<std::string> none;
+    return expected_back_.empty() ? plan_->wanted : none;
   }
 
   void plan_again() {
@@ -297,6 +309,7 @@ class SchedulerActor : public Supervisor {
 
   Occupancies occupancies_;
   bool will_tell_nodes_ = false;
+  std::set<std::string> expected_back_;
 
   std::vector<Question> questions_;
   Plan forecast_;

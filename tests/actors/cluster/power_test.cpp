@@ -53,6 +53,17 @@ BOOST_AUTO_TEST_CASE(as_many_boot_as_the_queue_needs_in_one_batch_and_rest_when_
   BOOST_TEST(node("c1").schedulable);
 }
 
+BOOST_AUTO_TEST_CASE(after_a_restart_none_boots_while_a_node_that_was_on_may_redial) {
+  BOOST_TEST(outcome(submit({})) == succeeded);
+  halt("c1");
+  restart();
+  const auto id = submit({});
+  run_for(5s);
+  boot("c1");
+  BOOST_TEST(outcome(id) == succeeded);
+  BOOST_TEST(site.runs.size() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_throttle_limits_the_boots_too) {
   BOOST_TEST(outcome(submit({.cpus = 4, .array = ArraySpec{{{1, 8}}, 2}})) == succeeded);
   BOOST_TEST(count(Power::off) == 2);

@@ -1,48 +1,8 @@
-#include <boost/test/unit_test.hpp>
-
-#include "actors/scheduling/bookkeeper.hpp"
-#include "actors/scheduling/reasons.hpp"
+#include "books.hpp"
 #include "tests/support/property.hpp"
 
 namespace troupe::test {
 namespace {
-
-using namespace std::chrono_literals;
-
-Demand cpus(int64_t each, uint32_t count = 1) {
-  return {{Chunk{count, 1, {each * millis_per_cpu}}}};
-}
-
-struct Books : Bookkeeper {
-  Plan plan;
-
-  Books() { add_node("a"); }
-
-  void add_node(const std::string& name, bool schedulable = true) {
-    update_node(
-        {.record{{name, {4 * millis_per_cpu, 1 << 30, {{"gpu", 2}}}, {name + "-only"}}, true},
-         .schedulable = schedulable,
-         .detail = "asleep"});
-  }
-
-  void queue(JobId id, Demand demand, int32_t priority = 0, uint64_t ticket = 1) {
-    update({id,
-            {id},
-            ticket,
-            ticket,
-            false,
-            Claim{std::move(demand), priority, {}, RangeSet::of(id)}});
-  }
-
-  std::map<JobId, Offer> pass() {
-    plan = evaluate(*snapshot(), Instant{});
-    return book(plan.proposals);
-  }
-
-  std::string refusal(const Demand& demand) const {
-    return refuse_the_impossible(demand, snapshot()->ledger).value_or(Refusal{}).message;
-  }
-};
 
 BOOST_FIXTURE_TEST_SUITE(scheduling, Books)
 
@@ -61,8 +21,9 @@ BOOST_AUTO_TEST_CASE(unrunnable_jobs_at_the_head_delay_nobody_and_say_why) {
   queue(10'001, cpus(4));
   BOOST_TEST(pass().contains(10'001));
   BOOST_TEST(plan.verdicts.size() == 1);
-  BOOST_TEST((Reasons{*snapshot(), plan}.of(500)->detail) ==
-             "it needs a node with the feature b-only, and there is none; b: asleep");
+  BOOST_TEST(why(500).detail ==
+             "it needs a node with the feature b-only, and there is none; of 2 nodes, 1 is ruled "
+             "out as closed for work, 1 by its need for a node with the feature b-only; b: asleep");
 }
 
 BOOST_AUTO_TEST_CASE(the_impossible_is_refused_with_its_limit) {
@@ -97,9 +58,10 @@ BOOST_AUTO_TEST_CASE(an_offer_stays_booked_until_the_ticket_changes) {
 
 BOOST_AUTO_TEST_CASE(a_proposal_that_has_been_overtaken_is_not_booked) {
   queue(1, cpus(1));
-  const auto stale = evaluate(*snapshot(), Instant{});
+  prepare(now);
+  const auto stale = evaluate(*snapshot(), now);
   add_node("a", false);
-  BOOST_TEST(book(stale.proposals).empty());
+  BOOST_TEST(book(stale.proposals, now).empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
