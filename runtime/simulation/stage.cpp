@@ -50,6 +50,17 @@ bool Stage::advance_to_next_timer(caf::actor_clock::time_point limit) {
   return fired > 0 || next < limit;
 }
 
+std::optional<Duration> Stage::first_timer() const {
+  const auto& timers = scheduler_.clock().schedule();
+  if (timers.empty()) return std::nullopt;
+  return std::chrono::ceil<Duration>(timers.begin()->first.time_since_epoch());
+}
+
+void Stage::move_clock_to(Duration time) {
+  auto& clock = scheduler_.clock();
+  clock.advance_time(std::max(time - clock.now().time_since_epoch(), 0ns));
+}
+
 void Stage::run_for(Duration span) {
   const auto end = scheduler_.clock().now() + span;
   step(SIZE_MAX);

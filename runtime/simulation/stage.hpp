@@ -38,6 +38,12 @@ class Stage : private Environment {
  protected:
   caf::actor_system& system() { return system_; }
 
+  // For a stage whose time is kept elsewhere. Times are on the actors' steady clock.
+  bool is_idle() const { return scheduler_.jobs.empty(); }
+  std::optional<Duration> first_timer() const;
+  /// Fires the timers that are due by then, but handles no message.
+  void move_clock_to(Duration time);
+
  private:
   struct Config : caf::actor_system_config {
     Config() { set("scheduler.policy", caf::atom("testing")); }

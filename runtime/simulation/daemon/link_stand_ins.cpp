@@ -1,0 +1,255 @@
+// These treat sessions as `uplink` and `links/NODE` of runtime/link/actor do.
+
+#include <utility>
+
+#include "actors/core/spawn.hpp"
+#include "runtime/simulation/daemon/stand_ins.hpp"
+
+namespace troupe::simulation {
+namespace {
+
+struct FromLine {
+  uint64_t connection = 0;
+  Letter letter;
+  TROUPE_MESSAGE(FromLine)
+};
+
+/// The node has dialled again, so its last connection is over.
+struct Superseded {
+  TROUPE_MESSAGE(Superseded)
+};
+
+class LineEnd : public Actor {
+ public:
+  using Actor::Actor;
+
+  void on(FromLine& message) {
+    if (!socket_ || message.connection != connections_) return;
+    silent_ticks_ = 0;
+    std::holds_alternative<letter::Hangup>(message.letter) ? disconnect("it was closed")
+                                                           : on_letter(message.letter);
+  }
+
+ protected:
+  virtual void on_letter(Letter& letter) = 0;
+  virtual void on_disconnect(const std::string& cause) = 0;
+
+  void connect(std::shared_ptr<Socket> socket) {
+    socket_ = std::move(socket);
+    socket_->listen([this, connection = ++connections_](Letter letter) {
+      caf::anon_send(handle(), FromLine{connection, std::move(letter)});
+    });
+    silent_ticks_ = 0;
+    arm_tick();
+  }
+
+  void disconnect(const std::string& cause) {
+    if (!std::exchange(socket_, nullptr)) return;
+    disarm(tick);
+    log(LogLevel::info, "disconnected: " + cause);
+    on_disconnect(cause);
+  }
+
+  void send(Letter letter) {
+    if (socket_) socket_->send(std::move(letter));
+  }
+
+  // Silence is counted in ticks, so that a pause of this end adds next to nothing.
+  void on_deadline(std::string_view) override {
+    ++silent_ticks_ == ticks_allowed ? disconnect("the other side is silent") : arm_tick();
+  }
+
+  void wind_down() override {
+    disconnect("the link's actor is stopping");
+    quit();
+  }
+
+ private:
+  static constexpr std::string_view tick = "tick";
+  static constexpr unsigned ticks_allowed = 3;
+
+  void arm_tick() { arm(tick, config()->timeouts.unresponsive / 2, Outlives::state); }
+
+  std::shared_ptr<Socket> socket_;
+  uint64_t connections_ = 0;
+  unsigned silent_ticks_ = 0;
+};
+
+class LinkStandIn : public LineEnd {
+ public:
+  using Handle = Interface<Takes<Joined>, Takes<ToNode>, Takes<FromLine>, Takes<Superseded>>;
+  using LineEnd::on;
+
+  LinkStandIn(Birth birth, std::shared_ptr<Socket> socket)
+      : LineEnd{std::move(birth)}, arrival_{std::move(socket)} {}
+
+  void on(Joined& joined) {
+    const auto node = caf::actor_cast<NodeHandle>(joined.node);
+    if (joined.session != session_) {
+      return tell(node, SessionClosed{joined.session, "the node has ended that session"});
+    }
+    watch(node);
+    send(letter::Opened{joined.session, std::move(joined.welcome)});
+  }
+
+  void on(ToNode& message) { send(std::move(message)); }
+  void on(Superseded&) { disconnect("the node has made a new connection"); }
+
+ private:
+  void start() override { arrival_ ? connect(std::move(arrival_)) : finish(); }
+
+  void on_letter(Letter& letter) override {
+    if (auto* hello = std::get_if<Hello>(&letter)) {
+      if (hello->session != session_) watch({});
+      session_ = hello->session;
+      tell(at::nodes(), Join{std::move(*hello), handle()});
+    } else if (auto* closed = std::get_if<letter::Closed>(&letter)) {
+      if (closed->session == session_) close_local_session(std::move(closed->cause));
+    } else {
+      tell(node_, std::get<FromNode>(std::move(letter)));
+    }
+  }
+
+  void watch(const NodeHandle& node) {
+    if (node_) self().demonitor(node_.address());
+    node_ = node;
+    if (node_) self().monitor(node_);
+  }
+
+  void close_local_session(std::string cause) {
+    if (session_) tell(node_, SessionClosed{*session_, std::move(cause)});
+    session_.reset();
+    watch({});
+  }
+
+  void on_down(const caf::down_msg& down) override {
+    if (down.source != node_.address()) return;
+    if (session_) send(letter::Closed{*session_, "the controller's node actor ended"});
+    session_.reset();
+    watch({});
+  }
+
+  void on_disconnect(const std::string& cause) override {
+    close_local_session("its link dropped: " + cause);
+    finish();
+  }
+
+  std::shared_ptr<Socket> arrival_;
+  std::optional<uint64_t> session_;
+  NodeHandle node_;
+};
+
+class LinksStandIn : public Supervisor {
+ public:
+  using Handle = LinksHandle;
+
+  explicit LinksStandIn(Birth birth)
+      : Supervisor{std::move(birth), {.excess = RestartPolicy::Excess::persist}} {}
+
+  // A node that is turned away dials again at once.
+  void on(Dialled& dialled) {
+    const Address<LinkStandIn::Handle> link{path() + '/' + dialled.node};
+    if (has_child(link.path)) return tell(link, Superseded{});
+    adopt({link.path, "link", [socket = std::move(dialled.socket)](Birth birth) mutable {
+             return spawn<LinkStandIn>(std::move(birth), std::exchange(socket, nullptr));
+           }});
+  }
+};
+
+class UplinkStandIn : public LineEnd {
+ public:
+  using Handle = Interface<Takes<Join>, Takes<FromNode>, Takes<FromLine>>;
+  using LineEnd::on;
+
+  UplinkStandIn(Birth birth, const Whereabouts& here) : LineEnd{std::move(birth)}, here_{here} {}
+
+  void on(Join& join) {
+    if (!is_present(join.hello.session) || join.session != session_) is_open_ = false;
+    if (session_) self().demonitor(session_.address());
+    session_ = std::move(join.session);
+    self().monitor(session_);
+    hello_ = join.hello;
+    send(std::move(join.hello));
+  }
+
+  void on(FromNode& message) { send(std::move(message)); }
+
+ private:
+  static constexpr std::string_view redial = "redial";
+
+  Address<SessionHandle> session() const { return at::session(here_.machine.name()); }
+  bool is_present(uint64_t session) const { return hello_ && hello_->session == session; }
+
+  void start() override { on_deadline(redial); }
+
+  void on_deadline(std::string_view name) override {
+    if (name != redial) return LineEnd::on_deadline(name);
+    auto socket = dial(here_.world.scene, here_.machine, here_.world.controller());
+    if (!socket) return wait_to_dial();
+    connect(std::move(socket));
+    if (hello_) send(*hello_);
+  }
+
+  void wait_to_dial() {
+    const auto pause =
+        backoff(std::chrono::milliseconds{20}, failures_++, config()->timeouts.heartbeat);
+    arm(redial, here_.world.scene.dice.between(pause / 2, pause));
+  }
+
+  void on_letter(Letter& letter) override {
+    if (auto* opened = std::get_if<letter::Opened>(&letter)) {
+      if (!is_present(opened->session)) return;
+      is_open_ = true;
+      failures_ = 0;
+      tell(session(), Joined{opened->session, handle(), std::move(opened->welcome)});
+    } else if (auto* closed = std::get_if<letter::Closed>(&letter)) {
+      if (is_present(closed->session)) close_local_session(std::move(closed->cause));
+    } else if (auto& message = std::get<ToNode>(letter); !is_ignored(message)) {
+      tell(session(), std::move(message));
+    }
+  }
+
+  bool is_ignored(const ToNode& message) const {
+    const auto* order = std::get_if<Order>(&message.what);
+    return order != nullptr && std::holds_alternative<order::Prepare>(order->what) &&
+           here_.world.scene.now() < here_.machine.ignores_work_until;
+  }
+
+  void close_local_session(std::string cause) {
+    if (hello_) tell(session(), SessionClosed{hello_->session, std::move(cause)});
+    hello_.reset();
+    is_open_ = false;
+  }
+
+  void on_down(const caf::down_msg& down) override {
+    if (down.source != session_.address()) return;
+    if (hello_) send(letter::Closed{hello_->session, "the node's session actor ended"});
+    hello_.reset();
+    is_open_ = false;
+  }
+
+  void on_disconnect(const std::string& cause) override {
+    if (is_open_) close_local_session("the link to the controller dropped: " + cause);
+    if (!is_ending()) wait_to_dial();
+  }
+
+  Whereabouts here_;
+  unsigned failures_ = 0;
+  caf::actor session_;
+  std::optional<Hello> hello_;
+  bool is_open_ = false;
+};
+
+}  // namespace
+
+ChildSpec uplink_stand_in(const Whereabouts& here) {
+  return {at::uplink(here.machine.name()).path, "uplink",
+          [here](Birth birth) { return spawn<UplinkStandIn>(std::move(birth), here); }};
+}
+
+ChildSpec links_stand_in() {
+  return {links_address().path, "listener",
+          [](Birth birth) { return spawn<LinksStandIn>(std::move(birth)); }};
+}
+
+}  // namespace troupe::simulation

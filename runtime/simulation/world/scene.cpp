@@ -1,0 +1,32 @@
+#include "runtime/simulation/world/scene.hpp"
+
+#include "protocol/records/text.hpp"
+
+namespace troupe::simulation {
+
+uint64_t hash_onto(uint64_t hash, std::string_view bytes) {
+  constexpr uint64_t prime = 0x100000001b3;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * prime;
+  return hash;
+}
+
+void Scene::note(std::string_view who, std::string_view what) {
+  constexpr size_t time_width = 11;
+  constexpr size_t subject_end = 24;
+  if (violation_) return;
+  auto line = moment_text(now());
+  line.insert(0, time_width - std::min(line.size(), time_width), ' ').append("  ").append(who);
+  line.resize(std::max(line.size(), subject_end), ' ');
+  line.append(" ").append(what);
+  hash_ = hash_onto(hash_, line);
+  if (narrator_) narrator_(printable(line));
+}
+
+void Scene::violate(Promise promise, std::string facts) {
+  if (violation_) return;
+  Violation violation{promise, now(), std::move(facts)};
+  note("VIOLATION", verdict_text(violation));
+  violation_ = std::move(violation);
+}
+
+}  // namespace troupe::simulation
