@@ -23,9 +23,9 @@ HookedAttempt ended_attempt(Database& database, JobId id, uint64_t place) {
           .outcome = std::move(attempt.outcome),
           .account = std::move(job->spec.policies.account),
           .qos = std::move(job->spec.policies.qos),
-          .reservation = std::move(job->spec.policies.reservation),
           .started_at = attempt.began(Stage::running),
-          .ended_at = attempt.ended_at};
+          .ended_at = attempt.ended_at,
+          .reservation = std::move(job->spec.policies.reservation)};
 }
 
 }  // namespace
