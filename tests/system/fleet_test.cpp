@@ -124,8 +124,8 @@ BOOST_AUTO_TEST_CASE(a_user_runs_as_that_user_and_touches_nothing_of_others,
   };
   configure("[hooks]\nsubmit = " + program("vet", R"(echo '{"time_limit": "1h"}')"));
   const auto held = std::to_string(std::stoi(as_nobody("submit --hold -- true").out));
-  CHECK_HOLDS(as_nobody("update --time 2h " + held).err, "submit hook");
-  BOOST_TEST(as_nobody("update --name mine " + held).code == 0);
+  CHECK_HOLDS(as_nobody("update " + held + " --time 2h").err, "submit hook");
+  BOOST_TEST(as_nobody("update " + held + " --name mine").code == 0);
   BOOST_TEST(as_nobody("run -- id -u").out == "65534\n");
   const auto id = submit("echo hush; " + gated);
   await_file("pids");
