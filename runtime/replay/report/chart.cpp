@@ -19,7 +19,7 @@ double fraction_along(const Axis& axis, double value) {
 }
 
 struct Canvas {
-  static constexpr double left = 62;
+  static constexpr double left = 72;
   static constexpr double top = 10;
 
   const Chart& chart;

@@ -118,6 +118,7 @@ Chart wait_by_class(const Schedules& schedules, double (*measure)(const Run&),
     }
   }
   chart.y = duration_axis("mean wait", std::max(least, shortest_wait_shown(most)), most);
+  if (least < chart.y.least) chart.y.ticks.front().label.insert(0, "≤ ");
   return chart;
 }
 
