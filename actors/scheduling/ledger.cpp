@@ -70,12 +70,23 @@ uint32_t Ledger::elements_booked(JobId array) const {
   return found == elements_booked_.end() ? 0 : found->second;
 }
 
+LedgerNode& Ledger::node_named(const std::string& name) {
+  if (const auto known = by_name_.find(name); known != by_name_.end()) return *known->second;
+  auto& [key, node] = *nodes_.try_emplace(name).first;
+  node.status.record.facts.name = name;
+  node.number = numbered_.size();
+  numbered_.push_back(&node);
+  return *(by_name_[key] = &node);
+}
+
 // A node's place among the open ones follows from its state, so each change lies between these two.
 void Ledger::close(const LedgerNode& node) {
   open_.erase(order_of(node, free_millicpus(node), packing_));
 }
 
 void Ledger::reopen(const LedgerNode& node) {
+  outlook_.refresh(node.number,
+                   node.status.schedulable ? std::optional{free_millicpus(node)} : std::nullopt);
   if (!node.status.schedulable || free_millicpus(node) <= 0) return;
   open_.emplace(order_of(node, free_millicpus(node), packing_), &node);
 }
@@ -88,7 +99,7 @@ void Ledger::set_packing(Packing packing) {
 }
 
 void Ledger::update_node(NodeStatus status, uint64_t serial) {
-  auto& node = nodes_[status.record.facts.name];
+  auto& node = node_named(status.record.facts.name);
   close(node);
   private_nodes_ -= is_private(node) ? 1 : 0;
   status.booked = std::move(node.status.booked);
@@ -103,17 +114,18 @@ void Ledger::update_node(NodeStatus status, uint64_t serial) {
 void Ledger::remove_node(const std::string& name) {
   if (!nodes_.contains(name)) return;
   update_node({.record{.facts{name}, .has_joined = true}}, 0);
-  if (nodes_.at(name).jobs.empty()) nodes_.erase(name);
+  if (!nodes_.at(name).jobs.empty()) return;
+  by_name_.erase(name);
+  nodes_.erase(name);
 }
 
 void Ledger::book(JobId job, Booking booking) {
   const auto& holding = booking.holding;
   for (const auto& share : holding.shares) {
-    const auto [entry, is_new] = nodes_.try_emplace(share.node);
-    auto& node = entry->second;
-    if (is_new) node.status.record.facts.name = share.node;
+    auto& node = node_named(share.node);
     close(node);
     node.status.booked += share.resources;
+    outlook_.add(node.number, booking.expected_end, job, share.resources.millicpus);
     reopen(node);
     node.jobs.insert(job);
     ++node.uses;
@@ -134,9 +146,10 @@ std::optional<Booking> Ledger::release(JobId job) {
   if (!entry) return std::nullopt;
   auto& booking = entry.mapped();
   for (const auto& share : booking.holding.shares) {
-    auto& node = nodes_.at(share.node);
+    auto& node = node_named(share.node);
     close(node);
     node.status.booked -= share.resources;
+    outlook_.remove(node.number, booking.expected_end, job);
     reopen(node);
     node.jobs.erase(job);
     watched_flips_ += node.is_watched() && node.jobs.empty() ? 1 : 0;
@@ -152,9 +165,9 @@ std::optional<Booking> Ledger::release(JobId job) {
 
 bool Ledger::confirm(std::vector<Share>& shares) const {
   for (auto& share : shares) {
-    const auto found = nodes_.find(share.node);
-    if (found == nodes_.end()) return false;
-    const auto& node = found->second;
+    const auto found = by_name_.find(share.node);
+    if (found == by_name_.end()) return false;
+    const auto& node = *found->second;
     if (!node.status.is_ready() || !node.free().covers(share.resources)) return false;
     share.incarnation = node.status.incarnation;
     if (share.resources.count_of(gpu) > 0) give_gpus(share, node);

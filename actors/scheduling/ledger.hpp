@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "actors/scheduling/outlook.hpp"
 #include "actors/scheduling/tally.hpp"
 #include "protocol/records/node.hpp"
 #include "protocol/records/standing.hpp"
@@ -21,6 +22,7 @@ struct LedgerNode {
   /// With its GPUs by type too. Until a node has joined, what nobody has declared of it is taken to
   /// be enough for anything.
   Resources capacity;
+  size_t number = 0;  ///< In the Outlook.
   uint64_t uses = 0;  ///< Bookings so far.
   std::set<JobId> jobs;
   std::set<uint32_t> gpus_in_use;
@@ -54,6 +56,8 @@ class Ledger {
   const Nodes& nodes() const { return nodes_; }
   /// The schedulable nodes that have a CPU free.
   const std::map<NodeOrder, const LedgerNode*>& open_nodes() const { return open_; }
+  const Outlook& outlook() const { return outlook_; }
+  const LedgerNode& node_numbered(size_t number) const { return *numbered_[number]; }
   /// Whether some node runs only one user's jobs.
   bool has_private_nodes() const { return private_nodes_ > 0; }
 
@@ -80,11 +84,15 @@ class Ledger {
   bool confirm(std::vector<Share>& shares) const;
 
  private:
+  LedgerNode& node_named(const std::string& name);
   void close(const LedgerNode& node);
   void reopen(const LedgerNode& node);
 
   Nodes nodes_;
   std::map<NodeOrder, const LedgerNode*> open_;
+  std::unordered_map<std::string_view, LedgerNode*> by_name_;
+  std::vector<const LedgerNode*> numbered_;
+  Outlook outlook_;
   Packing packing_ = Packing::pack;
   size_t private_nodes_ = 0;
   uint64_t layout_ = 0;

@@ -1,7 +1,6 @@
 #include "actors/scheduling/plan.hpp"
 
 #include <algorithm>
-#include <queue>
 
 #include "actors/scheduling/preemption.hpp"
 #include "actors/scheduling/vacancies.hpp"
@@ -20,21 +19,30 @@ struct Cursor {
   const Shape* shape;
   std::map<JobId, Waiter>::const_iterator waiter;
   size_t run = 0;
-  JobId unit = waiter->second.ready.runs.front().begin;
+  JobId offset = 0;  ///< Within that run.
   size_t first_room = 0;
-  /// The lower goes first: the run time, where that counts; then tier, points and id.
-  std::tuple<Duration, int32_t, int64_t, JobId> rank;
 
-  bool operator<(const Cursor& other) const { return other.rank < rank; }
+  JobId unit() const { return waiter->second.ready.runs[run].begin + offset; }
 
   bool advance() {
     const auto& runs = waiter->second.ready.runs;
-    if (++unit < runs[run].end) return true;
-    if (++run < runs.size()) return unit = runs[run].begin, true;
-    if (++waiter == shape->waiting.end()) return false;
+    if (runs[run].begin + ++offset < runs[run].end) return true;
+    offset = 0;
+    if (++run < runs.size()) return true;
     run = 0;
-    unit = waiter->second.ready.runs.front().begin;
-    return true;
+    return ++waiter != shape->waiting.end();
+  }
+};
+
+/// A cursor's place in the order. The least goes first.
+struct Rank {
+  int64_t group = 0;   ///< Its tier, negated; or when backfilling, its run time.
+  int64_t points = 0;  ///< Negated.
+  JobId job = 0;
+  Cursor* cursor = nullptr;
+
+  bool operator>(const Rank& other) const {
+    return std::tie(group, points, job) > std::tie(other.group, other.points, other.job);
   }
 };
 
@@ -44,46 +52,65 @@ class Pass {
       : snapshot_{snapshot}, now_{now}, reservations_per_line_{reservations} {}
 
   Plan run() && {
-    std::vector<Cursor> heads;
-    heads.reserve(snapshot_.queue.shapes().size());
-    for (const auto& [key, shape] : snapshot_.queue.shapes()) {
-      if (shape.is_usable) {
-        heads.push_back({&shape, shape.waiting.begin()});
-      } else {
-        plan_.verdicts[shape.id].reason = WaitReason::no_usable_node;
+    const auto& shapes = snapshot_.queue.shapes();
+    cursors_.reserve(shapes.size());
+    plan_.verdicts.reserve(shapes.size());
+    std::vector<Rank> heads;
+    heads.reserve(shapes.size());
+    for (const auto& [key, shape] : shapes) {
+      if (!shape.is_usable) {
+        judge(shape, {WaitReason::no_usable_node});
+        continue;
       }
+      heads.push_back(rank(cursors_.emplace_back(Cursor{&shape, shape.waiting.begin()})));
+      reservations_left_.try_emplace(line_of(shape), reservations_per_line_);
+      is_any_limited_ |= !shape.tally->terms.scopes.empty();
     }
     work_through(std::move(heads));
     is_backfilling_ = true;
+    for (auto& head : deferred_) head.group = group_of(*head.cursor->shape);
     work_through(std::move(deferred_));
     return std::move(plan_);
   }
 
  private:
-  enum class Next { unit, shape };
+  enum class Next { unit, shape, later };
 
   Backfill backfill() const { return snapshot_.config->scheduling.backfill; }
   Priority priority(const Cursor& head) const {
     return priority_of(*head.shape, head.waiter->second, snapshot_.config->priority, now_);
   }
 
-  void rank(Cursor& head) const {
-    const auto points = priority(head);
-    head.rank = {is_backfilling_ ? head.shape->run_time.value_or(Duration::max()) : Duration{},
-                 -points.tier, -points.points(), head.waiter->first};
+  int64_t group_of(const Shape& shape) const {
+    return is_backfilling_ ? shape.run_time.value_or(Duration::max()).count()
+                           : -shape.tally->terms.tier;
+  }
+  Rank rank(Cursor& head) const {
+    return {group_of(*head.shape), -priority(head).points(), head.waiter->first, &head};
   }
 
-  void work_through(std::vector<Cursor> all) {
-    for (auto& head : all) rank(head);
-    std::priority_queue<Cursor> heads{{}, std::move(all)};
+  void work_through(std::vector<Rank> heads) {
+    std::ranges::make_heap(heads, std::greater{});
     while (!heads.empty() && plan_.proposals.size() < most_proposals) {
-      auto head = heads.top();
-      heads.pop();
-      if (decide(head) == Next::shape || !head.advance()) continue;
-      rank(head);
-      heads.push(head);
+      std::ranges::pop_heap(heads, std::greater{});
+      auto& head = *heads.back().cursor;
+      const auto next = decide(head);
+      if (next == Next::later && would_defer_all()) {
+        return void(deferred_.insert(deferred_.end(), heads.begin(), heads.end()));
+      }
+      if (next == Next::later) deferred_.push_back(heads.back());
+      heads.pop_back();
+      if (next != Next::unit || !head.advance()) continue;
+      heads.push_back(rank(head));
+      std::ranges::push_heap(heads, std::greater{});
     }
     plan_.cut_short |= !heads.empty();
+  }
+
+  /// Limits are kept for jobs in queue order, so with any of those each shape must have its turn.
+  bool would_defer_all() const {
+    return !is_any_limited_ &&
+           std::ranges::all_of(reservations_left_, [](auto& line) { return line.second == 0; });
   }
 
   Next decide(Cursor& head) {
@@ -92,11 +119,10 @@ class Pass {
     if (auto breach = quotas_.breach(shape.tally->terms, shape.least_load)) {
       return hold_back(shape, std::move(*breach));
     }
-    const bool may_reserve = !is_backfilling_ && reserved_[line_of(shape)] < reservations_per_line_;
+    const bool may_reserve = !is_backfilling_ && reservations_left_.at(line_of(shape)) > 0;
     const bool may_preempt = shape.tally->terms.tier > 0 && !is_backfilling_;
     if (!may_reserve && !may_preempt && !is_backfilling_ && backfill() >= Backfill::shortest) {
-      deferred_.push_back(head);
-      return Next::shape;
+      return Next::later;
     }
 
     const auto [fits, obstacle] =
@@ -112,15 +138,14 @@ class Pass {
     return most && snapshot_.ledger.elements_booked(shape.array) + taken_[shape.array] >= *most;
   }
 
-  /// The first verdict stands: it is that of the shape's first job that has to wait.
   Next judge(const Shape& shape, Verdict verdict) {
-    plan_.verdicts.try_emplace(shape.id, std::move(verdict));
+    plan_.verdicts.emplace_back(shape.id, std::move(verdict));
     return Next::shape;
   }
 
   Next hold_back(const Shape& shape, Breach breach) {
     quotas_.keep_for(breach);
-    return judge(shape, {WaitReason::limit, std::move(breach)});
+    return judge(shape, {WaitReason::limit, std::make_shared<const Breach>(std::move(breach))});
   }
 
   /// Charges a slot to all that it counts against, unless that would break a limit. Whole nodes, or
@@ -148,7 +173,7 @@ class Pass {
       for (const auto& fit : fits) plan_.wanted.insert(fit.node->name());
       return Next::unit;
     }
-    Placement placement{head.unit};
+    Placement placement{head.unit()};
     for (const auto& [room, node, resources, tasks] : fits) {
       placement.shares.push_back({.node = node->name(), .resources = resources, .tasks = tasks});
     }
@@ -176,7 +201,7 @@ class Pass {
     const auto demand = vacancies_.demand_of(shape);
     const auto slot = timeline_.earliest(shape, demand);
     if (!slot || take(shape, *slot)) return false;
-    ++reserved_[line_of(shape)];
+    --reservations_left_.at(line_of(shape));
     vacancies_.consult_timeline();
     if (backfill() == Backfill::none && shape.claim.reservation.empty())
       vacancies_.close_for(demand);
@@ -194,12 +219,14 @@ class Pass {
   Evictions evictions_{snapshot_, timeline_, now_};
   Quotas quotas_{snapshot_.tallies};
 
-  std::unordered_map<JobId, uint32_t> taken_;      ///< Elements, by array.
-  std::map<std::string_view, uint32_t> reserved_;  ///< By line.
+  std::unordered_map<JobId, uint32_t> taken_;               ///< Elements, by array.
+  std::map<std::string_view, uint32_t> reservations_left_;  ///< By line.
+  bool is_any_limited_ = false;
+  std::vector<Cursor> cursors_;
   size_t awaiting_boot_ = 0;
   size_t preempting_ = 0;
   /// The shapes behind their lines' last reservations, to be tried shortest first.
-  std::vector<Cursor> deferred_;
+  std::vector<Rank> deferred_;
   bool is_backfilling_ = false;
   Plan plan_;
 };

@@ -25,12 +25,13 @@ struct Reservation {
 /// Why the rest of a shape must wait.
 struct Verdict {
   WaitReason reason = WaitReason::resources;
-  std::optional<Breach> breach;  ///< For `limit`.
+  std::shared_ptr<const Breach> breach;  ///< For `limit`.
 };
 
 struct Plan {
   std::vector<Proposal> proposals;
-  std::unordered_map<ShapeId, Verdict> verdicts;
+  /// A shape's first stands: it is that of its first job that has to wait.
+  std::vector<std::pair<ShapeId, Verdict>> verdicts;
   std::vector<Reservation> reservations;  ///< In queue order.
   /// The jobs that will start once nodes have booted, with one of those nodes each.
   std::unordered_map<JobId, std::string> awaiting_boot;

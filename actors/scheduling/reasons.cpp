@@ -37,6 +37,9 @@ std::optional<Instant> reserved_start(const Plan& plan, JobId job) {
   return found == plan.reservations.end() ? std::nullopt : found->at;
 }
 
+Reasons::Reasons(const Snapshot& snapshot, const Plan& plan, Instant now)
+    : snapshot_{snapshot}, plan_{plan}, now_{now} {}
+
 std::optional<Wait> Reasons::waiting_for_boot(JobId job) const {
   const auto boot = plan_.awaiting_boot.find(job);
   if (boot == plan_.awaiting_boot.end()) return std::nullopt;
@@ -104,7 +107,7 @@ std::string Reasons::words_for(const Shape& shape, const Verdict& verdict) const
     case WaitReason::throttle:
       return "array " + std::to_string(shape.array) + " may run only " +
              counted(snapshot_.queue.throttle(shape.array).value_or(0), "element") + " at a time";
-    case WaitReason::limit: return to_text(verdict.breach.value());
+    case WaitReason::limit: return to_text(*verdict.breach);
     case WaitReason::no_usable_node: return no_usable_node(shape);
     case WaitReason::priority:
       return snapshot_.config->scheduling.backfill == Backfill::none
@@ -135,12 +138,15 @@ std::optional<Wait> Reasons::of(JobId job) {
   if (auto wait = waiting_for_boot(job)) return wait;
   if (auto wait = waiting_for_victims(job)) return wait;
   const auto& shape = place->shape->second;
-  const auto judged = plan_.verdicts.find(shape.id);
-  if (judged == plan_.verdicts.end()) return std::nullopt;
-  const auto reason = judged->second.reason;
+  if (verdicts_.empty()) {
+    for (const auto& [id, verdict] : plan_.verdicts) verdicts_.try_emplace(id, &verdict);
+  }
+  const auto judged = verdicts_.find(shape.id);
+  if (judged == verdicts_.end()) return std::nullopt;
+  const auto reason = judged->second->reason;
 
   auto& words = words_[shape.id];
-  if (words.empty()) words = words_for(shape, judged->second);
+  if (words.empty()) words = words_for(shape, *judged->second);
   Wait wait{.reason = reason, .detail = words, .expected_start = reserved_start(plan_, job)};
   if (reason == WaitReason::resources || reason == WaitReason::priority) {
     wait.detail += place_in_line(job, *place, reason);

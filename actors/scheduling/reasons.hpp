@@ -7,8 +7,7 @@ namespace troupe {
 /// Puts the last plan's verdicts into words, once for each shape that is asked about.
 class Reasons {
  public:
-  Reasons(const Snapshot& snapshot, const Plan& plan, Instant now)
-      : snapshot_{snapshot}, plan_{plan}, now_{now} {}
+  Reasons(const Snapshot& snapshot, const Plan& plan, Instant now);
 
   /// Empty unless the job is queued and the plan has judged its shape.
   std::optional<Wait> of(JobId job);
@@ -24,6 +23,7 @@ class Reasons {
   const Snapshot& snapshot_;
   const Plan& plan_;
   const Instant now_;
+  std::unordered_map<ShapeId, const Verdict*> verdicts_;
   std::unordered_map<ShapeId, std::string> words_;
 };
 

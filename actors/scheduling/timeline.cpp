@@ -1,6 +1,7 @@
 #include "actors/scheduling/timeline.hpp"
 
 #include <algorithm>
+#include <queue>
 #include <utility>
 
 #include "actors/scheduling/windows.hpp"
@@ -37,6 +38,13 @@ void Timeline::add_bookings_ends(const LedgerNode* node, Course& course) const {
         node != nullptr ? std::ranges::find(holding.shares, node->name(), &Share::node)->resources
                         : Resources{.counted = holding.licenses});
   }
+}
+
+Instant Timeline::next_change(const LedgerNode* node, Instant after) {
+  auto& course = course_of(node);
+  if (!course.has_bookings_ends) add_bookings_ends(node, course);
+  const auto change = course.changes.upper_bound(after);
+  return change == course.changes.end() ? Instant::max() : change->first;
 }
 
 Resources Timeline::least_free(const LedgerNode* node, Instant from, Instant until) {
@@ -85,7 +93,6 @@ void Timeline::hold(const LedgerNode* node, const Resources& resources, Instant 
     course.is_open_ended |= from >= horizon;
   }
   course.changes.emplace(until, resources);
-  if (node != nullptr) holds_ends_.emplace(until, node);
 }
 
 void Timeline::hold(const Demand& demand, const Slot& slot, Instant until) {
@@ -93,47 +100,68 @@ void Timeline::hold(const Demand& demand, const Slot& slot, Instant until) {
   if (!demand.licenses.empty()) hold(nullptr, {.counted = demand.licenses}, slot.at, until);
 }
 
-/// A room grows only when something ends on it. So at each end only that room is counted anew, and
-/// placement is tried only once the counts could be enough.
+/// A node is first looked at when the outlook says that it could take a piece, and then at each of
+/// its changes. Placement is tried only once the pieces that fit could be enough.
 class Timeline::Sweep {
  public:
   Sweep(Timeline& timeline, const Shape& shape, const Demand& demand)
       : timeline_{timeline}, shape_{shape}, demand_{demand}, at_{timeline.now_} {}
 
   std::optional<Slot> run() && {
-    const auto& ledger = timeline_.snapshot_.ledger;
-    auto booking = ledger.by_expected_end().begin();
-    auto hold = timeline_.holds_ends_.begin();
-    const auto booking_ends = [&] {
-      if (booking == ledger.by_expected_end().end()) return Instant::max();
-      return timeline_.no_earlier_than_next(booking->first);
-    };
-    const auto hold_ends = [&] {
-      return hold == timeline_.holds_ends_.end() ? Instant::max() : hold->first;
-    };
-    for (const auto& [order, node] : ledger.open_nodes()) count(*node);
+    const auto& [config, tallies, ledger, queue] = timeline_.snapshot_;
+    auto visits = first_visits();
+    std::vector<const LedgerNode*> visited;
     while (true) {
-      const auto edge = next_window_edge(*timeline_.snapshot_.config, at_).value_or(Instant::max());
-      at_ = std::min({booking_ends(), hold_ends(), edge});
+      const auto edge = next_window_edge(*config, at_).value_or(Instant::max());
+      at_ = std::min(
+          {visits.empty() ? Instant::max() : visits.top().at, edge,
+           demand_.licenses.empty() ? Instant::max() : timeline_.next_change(nullptr, at_)});
       if (at_ == Instant::max()) return std::nullopt;
-      for (; booking_ends() == at_; ++booking) {
-        for (const auto& share : ledger.bookings().at(booking->second).holding.shares) {
-          count(ledger.nodes().at(share.node));
-        }
+      while (!visits.empty() && visits.top().at == at_) {
+        const auto visit = visits.top();
+        visits.pop();
+        const auto& node = ledger.node_numbered(visit.node);
+        if (!suits(demand_, node)) continue;
+        if (visit.is_first) visited.push_back(&node);
+        count(node);
+        const auto next = timeline_.next_change(&node, at_);
+        if (next != Instant::max()) visits.push({next, visit.node, false});
       }
-      for (; hold_ends() == at_; ++hold) count(*hold->second);
       if (edge == at_) {
-        for (const auto& [name, node] : ledger.nodes()) count(node);
+        for (const auto* node : visited) count(*node);
       }
       if (auto fits = try_to_place(); !fits.empty()) return Slot{at_, std::move(fits)};
     }
   }
 
  private:
+  struct Visit {
+    Instant at;
+    uint32_t node = 0;
+    bool is_first = true;
+
+    bool operator<(const Visit& other) const {
+      return std::tie(other.at, other.node) < std::tie(at, node);
+    }
+  };
+
+  std::priority_queue<Visit> first_visits() const {
+    auto least = INT64_MAX;
+    for (const auto& chunk : demand_.chunks) least = std::min(least, chunk.each.millicpus);
+    if (demand_.arrangement == Arrangement::pack) least = shape_.least_load.millicpus;
+    const auto times = timeline_.snapshot_.ledger.outlook().not_before(least);
+    std::vector<Visit> visits;
+    visits.reserve(times.size());
+    for (uint32_t node = 0; node < times.size(); ++node) {
+      if (times[node] != Instant::max())
+        visits.push_back({timeline_.no_earlier_than_next(times[node]), node});
+    }
+    return std::priority_queue<Visit>{{}, std::move(visits)};
+  }
+
   Instant until() const { return planned_end(at_, shape_.run_time); }
 
   Room count(const LedgerNode& node) {
-    if (!node.status.schedulable || !suits(demand_, node)) return {&node};
     const Windows windows{*timeline_.snapshot_.config, shape_.claim, at_};
     Room room{&node};
     if (windows.closing(node.name()) == nullptr)

@@ -43,6 +43,7 @@ class Timeline {
   /// The licences are the course of no node.
   Course& course_of(const LedgerNode* node);
   void add_bookings_ends(const LedgerNode* node, Course& course) const;
+  Instant next_change(const LedgerNode* node, Instant after);
   Resources least_free(const LedgerNode* node, Instant from, Instant until);
   void hold(const LedgerNode* node, const Resources& resources, Instant from, Instant until);
   /// A job that should have ended has not.
@@ -51,7 +52,6 @@ class Timeline {
   const Snapshot& snapshot_;
   const Instant now_;
   std::unordered_map<const LedgerNode*, Course> courses_;
-  std::multimap<Instant, const LedgerNode*> holds_ends_;
 };
 
 }  // namespace troupe
