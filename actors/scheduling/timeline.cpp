@@ -117,7 +117,9 @@ class Timeline::Sweep {
           {visits.empty() ? Instant::max() : visits.top().at, edge,
            demand_.licenses.empty() ? Instant::max() : timeline_.next_change(nullptr, at_)});
       if (at_ == Instant::max()) return std::nullopt;
-      while (!visits.empty() && visits.top().at == at_) {
+      // Thousands of nodes may come free at one instant, of which a few will do.
+      const bool was_enough = is_enough();
+      while (!visits.empty() && visits.top().at == at_ && (was_enough || !is_enough())) {
         const auto visit = visits.top();
         visits.pop();
         const auto& node = ledger.node_numbered(visit.node);
@@ -159,6 +161,7 @@ class Timeline::Sweep {
     return std::priority_queue<Visit>{{}, std::move(visits)};
   }
 
+  bool is_enough() const { return total_ >= pieces_of(demand_); }
   Instant until() const { return planned_end(at_, shape_.run_time); }
 
   Room count(const LedgerNode& node) {
@@ -176,7 +179,7 @@ class Timeline::Sweep {
 
   /// The rooms that came free last go first, which leaves the most for others to use until then.
   std::vector<Fit> try_to_place() {
-    if (total_ < pieces_of(demand_) || !timeline_.has_licences(demand_, at_, until())) return {};
+    if (!is_enough() || !timeline_.has_licences(demand_, at_, until())) return {};
     std::vector<Room> rooms;
     for (auto i = useful_.size(); i-- > 0;) rooms.push_back(count(*useful_[i]));
     return place(demand_, rooms);
