@@ -150,7 +150,8 @@ void on_early_report(Turn& turn, size_t share, const NodeReport& from_node) {
   const auto node = "node " + from_node.node;
   if (from_node.incarnation != latest(turn).shares[share].incarnation) {
     on_share_gone(turn, share, node + " was rebooted, or lost its spool");
-  } else if (share == head && !latest(turn).steps.empty()) {
+  } else if (share == head && (!latest(turn).steps.empty() || stage(turn) == Stage::epilog)) {
+    // A launch that has failed is not in the spool, so a restart during its epilog forgets it.
     on_share_gone(turn, share, node + " has no trace of it any more");
   } else if (turn.job().stop) {
     if (share == head) send(turn, *turn.job().stop);
