@@ -51,6 +51,20 @@ bool could_take(const Demand& demand, const Chunk& chunk, const Room& room) {
          room.free.memory_bytes >= chunk.each.memory_bytes + demand.per_node.memory_bytes;
 }
 
+/// Settles the types of GPUs that may be of any. Else they could take a type that the plan has
+/// promised to another job.
+void choose_gpu_types(Resources& booked, const LedgerNode& node, const Resources& free) {
+  const auto prefix = std::string{gpu} + ':';
+  auto untyped = booked.count_of(gpu);
+  for (const auto& [name, count] : booked.counted) untyped -= name.starts_with(prefix) ? count : 0;
+  for (const auto& type : node.status.record.facts.gpu_types) {
+    const auto name = prefix + type;
+    if (untyped <= 0 || booked.count_of(name) >= free.count_of(name)) continue;
+    ++booked.counted[name];
+    --untyped;
+  }
+}
+
 std::vector<Fit> place_within(const Demand& demand, std::span<const Room> rooms, size_t first,
                               size_t last, const Narrowing& narrow) {
   std::vector<Fit> fits;
@@ -73,6 +87,8 @@ std::vector<Fit> place_within(const Demand& demand, std::span<const Room> rooms,
     booked += demand.per_node;
     if (demand.exclusive) booked.millicpus = node->capacity.millicpus;
     if (demand.all_memory) booked.memory_bytes = node->capacity.memory_bytes;
+    if (booked.count_of(gpu) == 0) continue;
+    choose_gpu_types(booked, *node, narrow ? narrow(rooms[room]) : rooms[room].free);
   }
   return fits;
 }

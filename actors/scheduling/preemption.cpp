@@ -126,8 +126,10 @@ class Evictions::Search {
 const Evictions::Victims& Evictions::victims_for(const Tally& claimant) {
   const auto [entry, is_new] = candidates_.try_emplace(&claimant);
   auto& victims = entry->second;
+  // Queued ones count too. They must not backfill where a stopping job makes room for the claimant,
+  // only to be preempted by the next pass.
   const auto has_victims = [&](const auto& other) {
-    return other.second.load.running_jobs > 0 && gives_way(other.second.terms, claimant.terms);
+    return gives_way(other.second.terms, claimant.terms) != nullptr;
   };
   if (!is_new || std::ranges::none_of(snapshot_.tallies, has_victims)) return victims;
 
