@@ -50,6 +50,9 @@ troupe_test(system troupe_client troupe_transport
 troupe_test(runtime/replay troupe_replay ZLIB::ZLIB
             nlohmann_json::nlohmann_json troupe troupe-lab trouped troupe-shepherd)
 target_sources(test_runtime_replay PRIVATE system/cluster.cpp system/process.cpp)
+troupe_test(runtime/simulation troupe_simulation troupe_client nlohmann_json::nlohmann_json
+            troupe troupe-lab)
+target_sources(test_runtime_simulation PRIVATE system/cluster.cpp system/process.cpp)
 
 # Built with the tests, and run by hand.
 add_executable(bench_placement bench/placement.cpp)

@@ -15,6 +15,10 @@ void Blame::on_write(const Job* before, const JobWrite& write) {
     const auto* started = std::get_if<event::Started>(&entry.what);
     if (started != nullptr) failures_.erase(started->step.node);
   }
+  // On an attempt's other nodes, a prolog that passes is all that a good launch takes.
+  for (size_t i = 1; !job.attempts.empty() && i < job.attempts.back().shares.size(); ++i) {
+    failures_.erase(job.attempts.back().shares[i].node);
+  }
   if (const auto* placed = placed_attempt(before, job)) {
     for (const auto& share : placed->shares) check_trust(job, share.node);
   }

@@ -7,7 +7,7 @@
 namespace troupe::simulation {
 
 Referee::Referee(World& world) : world_{world} {
-  world.scene.observers = {&runs_, &outcomes_, &bookings_, &blame_};
+  world.scene.observers = {&runs_, &outcomes_, &bookings_, &blame_, &churn_};
   inspector_.begin_rounds();
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/simulation/checks/blame.hpp"
 #include "runtime/simulation/checks/bookings.hpp"
+#include "runtime/simulation/checks/churn.hpp"
 #include "runtime/simulation/checks/inspector.hpp"
 #include "runtime/simulation/checks/outcomes.hpp"
 
@@ -28,6 +29,7 @@ class Referee {
   Outcomes outcomes_{world_, runs_};
   Bookings bookings_{world_};
   Blame blame_{world_};
+  Churn churn_{world_.scene};
   Inspector inspector_{world_, runs_};
 };
 

@@ -40,6 +40,7 @@ void Users::submit(const User& user, const api::Submit& request, const Client::T
   const auto& chunk = spec.demand.chunks.front();
   auto deed =
       "submits " + request.key + ": " + std::to_string(chunk.count) + " x " + to_text(chunk.each);
+  if (spec.demand.exclusive) deed += ", exclusive";
   if (spec.array) deed += ", array " + to_text(*spec.array);
   const auto& policies = spec.policies;
   if (!policies.dependencies.terms.empty()) deed += ", " + to_text(policies.dependencies);

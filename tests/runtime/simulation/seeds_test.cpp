@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <boost/test/unit_test.hpp>
+
+#include "runtime/simulation/simulation.hpp"
+
+namespace troupe::test {
+namespace {
+
+using simulation::simulate;
+
+simulation::Report expect_promises_kept(uint64_t seed) {
+  auto report = simulate(seed);
+  if (report.violation) BOOST_ERROR("seed " << seed << ": " << verdict_text(*report.violation));
+  return report;
+}
+
+std::string history_of(uint64_t seed) {
+  std::string history;
+  simulate(seed, [&](std::string_view line) { history.append(line).push_back('\n'); });
+  return history;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(seeds)
+
+BOOST_AUTO_TEST_CASE(a_fixed_set_keeps_the_promises) {
+  constexpr uint64_t seeds = 16;
+  uint64_t jobs = 0;
+  uint64_t faults = 0;
+  for (uint64_t seed = 1; seed <= seeds; ++seed) {
+    const auto report = expect_promises_kept(seed);
+    jobs += report.jobs;
+    faults += report.faults;
+  }
+  BOOST_TEST(std::min(jobs, faults) > 10 * seeds);
+}
+
+BOOST_AUTO_TEST_CASE(those_that_once_failed_keep_them) {
+  for (const uint64_t seed : {3, 62, 75, 398, 419})
+    BOOST_TEST(expect_promises_kept(seed).faults > 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_seed_replays_exactly_whatever_ran_before) {
+  const auto first = history_of(20);
+  BOOST_TEST(first.find("at rest after") != std::string::npos);
+  BOOST_TEST((history_of(21) != first));
+  BOOST_TEST((history_of(20) == first));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace troupe::test
