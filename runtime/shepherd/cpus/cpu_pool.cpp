@@ -27,7 +27,7 @@ std::vector<uint32_t> CpuPool::usable() {
   for (uint32_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
     if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
   }
-  std::ranges::stable_partition(cpus, is_first_of_its_core);
+  std::stable_partition(cpus.begin(), cpus.end(), is_first_of_its_core);
   return cpus;
 }
 
@@ -37,7 +37,8 @@ CpuPool::CpuPool(std::vector<uint32_t> usable, int64_t offered, std::string_view
   // Nodes such as n1 and n2 that share a machine each start in a part of their own.
   const auto number = std::accumulate(node_name.begin(), node_name.end(), size_t{0});
   const auto part = number % (preferred_.size() / offered);
-  std::ranges::rotate(preferred_, preferred_.begin() + static_cast<int64_t>(part) * offered);
+  std::rotate(preferred_.begin(), preferred_.begin() + static_cast<int64_t>(part) * offered,
+              preferred_.end());
 }
 
 CpuSet CpuPool::all() const {
