@@ -17,8 +17,11 @@ class JobsActor : public Supervisor {
  public:
   using Handle = JobsHandle;
 
-  explicit JobsActor(Birth birth)
-      : Supervisor{std::move(birth), {.excess = RestartPolicy::Excess::condemn, .intensity = 5}} {}
+  /// `bequest` outlasts its restarts: the jobs that had actors when it last ended.
+  JobsActor(Birth birth, std::shared_ptr<std::set<JobId>> bequest)
+      : Supervisor{std::move(birth), {.excess = RestartPolicy::Excess::condemn, .intensity = 5}},
+        bequest_{std::move(bequest)} {}
+  ~JobsActor() override { bequest_->merge(jobs_); }
 
   void on(NewJob& submission, const Answer<NewJob::Answer>& answer) {
     if (!is_loaded()) return answer(not_loaded_);
@@ -114,6 +117,10 @@ class JobsActor : public Supervisor {
         for (auto& record : std::exchange(records, {}))
           start_job(Origin::stored, std::move(record));
       }
+      // One of them may have recorded its end, but not yet told the scheduler and its nodes.
+      for (const auto id : std::exchange(*bequest_, {})) {
+        if (id < next_id_) start_job(id, {});
+      }
       enter("supervising");
     });
   }
@@ -176,6 +183,7 @@ class JobsActor : public Supervisor {
   Refusal not_loaded_ = restarting();
   std::vector<std::vector<Job>> pages_;
   std::set<JobId> jobs_;
+  std::shared_ptr<std::set<JobId>> bequest_;
   std::set<std::pair<JobId, JobId>> unfinished_elements_;  ///< Each after its array.
   Watchlist watchlist_;
 };
@@ -184,7 +192,9 @@ class JobsActor : public Supervisor {
 
 ChildSpec jobs_actor() {
   return {at::jobs().path, "supervisor",
-          [](Birth birth) { return spawn<JobsActor>(std::move(birth)); }};
+          [bequest = std::make_shared<std::set<JobId>>()](Birth birth) {
+            return spawn<JobsActor>(std::move(birth), bequest);
+          }};
 }
 
 }  // namespace troupe

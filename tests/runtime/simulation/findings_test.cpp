@@ -2,6 +2,8 @@
 
 #include "../../actors/machines/books.hpp"
 #include "actors/job/machine.hpp"
+#include "runtime/simulation/checks/referee.hpp"
+#include "runtime/simulation/daemon/staged_daemon.hpp"
 
 namespace troupe::test {
 namespace {
@@ -70,6 +72,25 @@ BOOST_AUTO_TEST_CASE(a_failed_launch_that_its_node_forgets_in_the_epilog_is_run_
     feed(NodeReport{"a", "boot", {{{7, 1}}, phase}});
   }
   BOOST_TEST(machine.job.is_queued());
+}
+
+BOOST_AUTO_TEST_CASE(a_job_that_ends_as_its_supervisor_crashes_frees_its_booking) {
+  using namespace simulation;
+  for (int messages = 0; messages < 24; ++messages) {
+    Scene scene(messages, {});
+    World world{scene, {}, {{"n", true, NodeFacts{"n", {millis_per_cpu}}}}, stage_daemon};
+    const Referee referee{world};
+    world.controller().power_on();
+    world.run_for(1s);
+    world.call({}, api::Submit{{.demand{{Chunk{}}}, .streams{"/"}}, payload_of({5s})},
+               [](const api::Response&) {});
+    world.run_for(1s);
+    scene.agenda.ambush(messages / 2,
+                        [&] { world.controller().daemon()->crash("/controller/jobs"); });
+    world.run_for(30s);
+    BOOST_TEST((world.disk.jobs().at(1).state == JobState::succeeded && !scene.violation()));
+    BOOST_TEST(referee.leftover().value_or("") == "");
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
