@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(of_two_that_race_for_a_name_one_wins) {
   auto second = other.start(joining("a"));
   const auto ends = {first.finish(), second.finish()};
   BOOST_TEST(std::ranges::count(ends, 0, &Finished::code) == 1);
-  CHECK_HOLDS(std::ranges::max(ends, {}, &Finished::code).err, "is taken");
+  CHECK_HOLDS(std::ranges::max_element(ends, {}, &Finished::code)->err, "is taken");
 }
 
 BOOST_AUTO_TEST_CASE(a_copy_of_a_home_does_not_displace_the_original) {

@@ -84,8 +84,9 @@ BOOST_AUTO_TEST_CASE(errors_name_their_line) {
   const auto good = swf_text(4, {{0, 10}});
   BOOST_TEST(says(complaint_about(good + "2 5 -1\n"), "trace.swf:3: the line has 3 fields"));
   for (const std::string bad : {"soon", "nan", "inf", "1e30", "5s"}) {
-    BOOST_TEST(says(complaint_about(good + "2 0 -1 " + bad + " 1 1 1 1 1 1 1 1 1 1 1 1 1 1\n"),
-                    "trace.swf:3: field 4, the run time"));
+    BOOST_TEST(says(
+        complaint_about((good + "2 0 -1 ").append(bad).append(" 1 1 1 1 1 1 1 1 1 1 1 1 1 1\n")),
+        "trace.swf:3: field 4, the run time"));
   }
   BOOST_TEST(says(complaint_about(good + std::string(200'000, '1')), ":3: the line is longer"));
   BOOST_CHECK_THROW(replay::read_swf("/nonexistent/trace.swf"), config::InputError);
