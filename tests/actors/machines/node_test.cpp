@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_node_offers_the_lesser_of_declared_and_measured_less_the_
   const ClusterConfig config{.nodes{{{"a"}, 2, 4096 * int64_t{1 << 20}, {}, 80 << 20}}};
   const auto facts = amended({{"a", {8000, 4080 * int64_t{1 << 20}}}, true}, config).record.facts;
   BOOST_TEST(facts.capacity.millicpus == 2000);
-  BOOST_TEST(facts.capacity.memory_bytes >> 20 == 4000);
+  BOOST_TEST((facts.capacity.memory_bytes >> 20) == 4000);
   BOOST_TEST(facts.warnings ==
              std::vector<std::string>{"it is declared with 4096M of memory but "
                                       "has 4080M of memory, and offers only that"});
