@@ -117,6 +117,9 @@ class Pass {
     const auto& shape = *head.shape;
     if (is_throttled(shape)) return judge(shape, {WaitReason::throttle});
     if (auto breach = quotas_.breach(shape.tally->terms, shape.least_load)) {
+      // Only here. What depends on the nodes that are free would come and go with them, and could
+      // let a job preempt for room that it is then denied.
+      quotas_.keep_for(*breach);
       return hold_back(shape, std::move(*breach));
     }
     const bool may_reserve = !is_backfilling_ && reservations_left_.at(line_of(shape)) > 0;
@@ -144,7 +147,6 @@ class Pass {
   }
 
   Next hold_back(const Shape& shape, Breach breach) {
-    quotas_.keep_for(breach);
     return judge(shape, {WaitReason::limit, std::make_shared<const Breach>(std::move(breach))});
   }
 

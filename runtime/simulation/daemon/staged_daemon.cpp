@@ -75,7 +75,7 @@ class StagedDaemon final : public Daemon, private Stage {
   ChildSpec controller_tree() {
     // Not root, or the gateway would look for the site's programs on the real disk.
     constexpr uint32_t uid = 999;
-    const auto storage = open_storage(scene_, here_.world.disk, here_.machine, *this);
+    auto storage = open_storage(scene_, here_.world.disk, here_.machine, *this);
     context.cluster = storage->begin_epoch();
     context.config.set(std::make_shared<const ClusterConfig>(config_at_start(*storage, {})));
     auto children = controller_core();

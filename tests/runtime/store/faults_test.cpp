@@ -131,11 +131,14 @@ BOOST_AUTO_TEST_CASE(the_log_stays_small_under_constant_polling) {
     for (; !stop.stop_requested(); ++polls) reader->list({.limit = 20});
   }};
   uintmax_t largest = 0;
-  for (JobId id = 1; id <= 500 || polls == 0; ++id) {
+  const auto is_small = [&] { return largest < fs::file_size(folder + "/troupe.db") / 2; };
+  // A busy machine may stall the reader for a while, but a log that is never reused keeps up with
+  // the database for ever.
+  for (JobId id = 1; id <= 500 || polls == 0 || (!is_small() && id <= 5000); ++id) {
     put(bulky_submission(id));
     largest = std::max(largest, fs::file_size(folder + "/troupe.db-wal"));
   }
-  BOOST_TEST(largest < fs::file_size(folder + "/troupe.db") / 2);
+  BOOST_TEST(is_small());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
