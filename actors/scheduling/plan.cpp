@@ -62,10 +62,14 @@ class Pass {
         judge(shape, {WaitReason::no_usable_node});
         continue;
       }
-      heads.push_back(rank(cursors_.emplace_back(Cursor{&shape, shape.waiting.begin()})));
+      // In a long queue each first waiter is a cache miss. They overlap if ranking comes later.
+      const auto& first = *cursors_.emplace_back(Cursor{&shape, shape.waiting.begin()}).waiter;
+      __builtin_prefetch(&first);
+      __builtin_prefetch(&first.second.submitted_at);
       reservations_left_.try_emplace(line_of(shape), reservations_per_line_);
       is_any_limited_ |= !shape.tally->terms.scopes.empty();
     }
+    for (auto& cursor : cursors_) heads.push_back(rank(cursor));
     work_through(std::move(heads));
     is_backfilling_ = true;
     for (auto& head : deferred_) head.group = group_of(*head.cursor->shape);
