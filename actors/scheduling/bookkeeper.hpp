@@ -60,7 +60,7 @@ class Bookkeeper {
 
   std::shared_ptr<Snapshot> snapshot_ = std::make_shared<Snapshot>();
   History history_;
-  std::unordered_map<JobId, Known> jobs_;
+  IdMap<Known> jobs_;
   std::unordered_map<JobId, Offered> offers_;
   uint64_t idle_layout_ = 0;          ///< Of the ledger that the idle rooms were taken from.
   std::optional<ShapeId> judged_to_;  ///< The shapes up to this one have been judged under it.

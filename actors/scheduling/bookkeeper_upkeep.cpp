@@ -44,10 +44,9 @@ std::optional<Duration> Bookkeeper::run_time_of(const Tally& tally,
 void Bookkeeper::outlive_predictions(Instant now) {
   const auto& ledger = snapshot_->ledger;
   std::vector<JobId> outlived;
-  for (const auto& [end, job] : ledger.by_expected_end()) {
+  for (const auto& [end, job] : ledger.by_predicted_end()) {
     if (end > now) break;
-    const auto& booking = ledger.bookings().at(job);
-    if (booking.run_time != booking.holding.time_limit) outlived.push_back(job);
+    outlived.push_back(job);
   }
   for (const auto job : outlived) {
     auto booking = ledger.bookings().at(job);

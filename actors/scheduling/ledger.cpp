@@ -144,6 +144,8 @@ void Ledger::book(JobId job, Booking booking) {
   const auto known = bookings_.find(job);
   if (known != bookings_.end() && hold_the_same(known->second, booking)) {
     move_end(job, known->second, booking.expected_end);
+    predicted_.erase({known->second.expected_end, job});
+    if (booking.is_predicted()) predicted_.emplace(booking.expected_end, job);
     known->second = std::move(booking);
     return;
   }
@@ -164,7 +166,7 @@ void Ledger::book(JobId job, Booking booking) {
     insert_in_order(licence_holders_, job);
   }
   if (booking.array() != 0) ++elements_booked_[booking.array()];
-  by_end_.emplace(booking.expected_end, job);
+  if (booking.is_predicted()) predicted_.emplace(booking.expected_end, job);
   bookings_.emplace(job, std::move(booking));
 }
 
@@ -176,8 +178,6 @@ void Ledger::move_end(JobId job, const Booking& booking, Instant end) {
     outlook_.add(node.number, end, job, share.resources.millicpus);
     refresh_outlook(node);
   }
-  by_end_.erase({booking.expected_end, job});
-  by_end_.emplace(end, job);
 }
 
 std::optional<Booking> Ledger::release(JobId job) {
@@ -201,7 +201,7 @@ std::optional<Booking> Ledger::release(JobId job) {
   if (booking.array() != 0 && --elements_booked_[booking.array()] == 0) {
     elements_booked_.erase(booking.array());
   }
-  by_end_.erase({booking.expected_end, job});
+  predicted_.erase({booking.expected_end, job});
   return std::move(booking);
 }
 

@@ -46,6 +46,7 @@ struct Booking {
 
   /// 0 unless it is an element.
   JobId array() const { return ref.index ? ref.id : 0; }
+  bool is_predicted() const { return run_time != holding.time_limit; }
 };
 
 /// Who holds which CPUs, memory, GPUs and licences.
@@ -62,7 +63,8 @@ class Ledger {
   bool has_private_nodes() const { return private_nodes_ > 0; }
 
   const std::unordered_map<JobId, Booking>& bookings() const { return bookings_; }
-  const std::set<std::pair<Instant, JobId>>& by_expected_end() const { return by_end_; }
+  /// The bookings that are planned by a prediction rather than by their time limit.
+  const std::set<std::pair<Instant, JobId>>& by_predicted_end() const { return predicted_; }
   uint32_t elements_booked(JobId array) const;
   const Resources& licences_in_use() const { return licences_; }
   const std::vector<JobId>& licence_holders() const { return licence_holders_; }
@@ -101,7 +103,7 @@ class Ledger {
   uint64_t watched_flips_ = 0;
 
   std::unordered_map<JobId, Booking> bookings_;
-  std::set<std::pair<Instant, JobId>> by_end_;
+  std::set<std::pair<Instant, JobId>> predicted_;
   std::unordered_map<JobId, uint32_t> elements_booked_;
   Resources licences_;
   std::vector<JobId> licence_holders_;  ///< Ascending.

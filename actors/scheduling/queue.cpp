@@ -25,11 +25,6 @@ void note_first_waiter(Shape& shape) {
 
 }  // namespace
 
-const Queue::Place* Queue::find(JobId job) const {
-  const auto found = places_.find(job);
-  return found == places_.end() ? nullptr : &found->second;
-}
-
 std::optional<JobId> Queue::job_of(JobId unit) const {
   if (places_.contains(unit)) return unit;
   // An array's elements take the ids after its own.
@@ -88,11 +83,12 @@ void Queue::take(JobId job, JobId unit) {
 }
 
 void Queue::remove(JobId job) {
-  const auto place = places_.extract(job);
-  if (!place) return;
+  const auto* place = places_.find(job);
+  if (place == nullptr) return;
+  auto& [key, shape] = *place->shape;
+  shape.waiting.erase(place->waiter);
+  places_.erase(job);
   arrays_.erase(job);
-  auto& [key, shape] = *place.mapped().shape;
-  shape.waiting.erase(place.mapped().waiter);
   if (!shape.waiting.empty()) return note_first_waiter(shape);
 
   shapes_.back()->position = shape.position;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "actors/scheduling/tally.hpp"
+#include "protocol/records/id_map.hpp"
 #include "protocol/records/standing.hpp"
 
 namespace troupe {
@@ -50,7 +51,7 @@ class Queue {
  public:
   using ShapesByKey = std::unordered_map<std::string, Shape>;
   struct Place {
-    ShapesByKey::value_type* shape;
+    ShapesByKey::value_type* shape = nullptr;
     std::map<JobId, Waiter>::iterator waiter;
   };
 
@@ -62,7 +63,7 @@ class Queue {
   const std::map<std::string, size_t, std::less<>>& lines() const { return lines_; }
   size_t size() const { return places_.size(); }
   /// Null if the job is not queued.
-  const Place* find(JobId job) const;
+  const Place* find(JobId job) const { return places_.find(job); }
   /// The queued job that is this unit, or whose element it is.
   std::optional<JobId> job_of(JobId unit) const;
   std::optional<uint32_t> throttle(JobId array) const;
@@ -79,7 +80,7 @@ class Queue {
   std::vector<Shape*> shapes_;
   std::map<std::string, size_t, std::less<>> lines_;
   std::set<JobId> arrays_;
-  std::unordered_map<JobId, Place> places_;
+  IdMap<Place> places_;
   std::unordered_map<JobId, uint32_t> throttles_;
   ShapeId last_shape_id_ = 0;
 };

@@ -19,6 +19,7 @@ void Visits::draw_batch() {
   std::priority_queue<Visit> soonest;
   auto bound = Instant::max();
   for (uint32_t node = 0; node < firsts_.size(); ++node) {
+    if (firsts_[node] >= bound) continue;
     const Visit visit{std::max(firsts_[node], not_before_), node};
     if (visit.at >= bound || visit <= last_drawn_) continue;
     soonest.push(visit);

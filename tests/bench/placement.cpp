@@ -15,7 +15,7 @@
 namespace troupe::bench {
 namespace {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 using replay::Request;
 using Requests = std::vector<std::shared_ptr<const Request>>;
 
@@ -29,6 +29,7 @@ struct Sizes {
   uint64_t short_queue = 10'000;
   uint64_t placements = 200'000;  ///< To warm up with, and then as many to measure.
   uint64_t tick_ms = 1000;        ///< Run times are multiples of it.
+  bool refills_alike = false;     ///< A job that starts is replaced by one like it.
 };
 
 std::string account_name(uint32_t number) { return "account" + std::to_string(number); }
@@ -88,29 +89,28 @@ class BusyCluster {
  public:
   BusyCluster(const Sizes& sizes, uint64_t queue_length)
       : tick_{std::chrono::milliseconds{sizes.tick_ms}},
+        refills_alike_{sizes.refills_alike},
         driver_{site_policy(),
                 make_nodes(sizes.nodes),
                 Instant{std::chrono::days{20'000}},
                 {[this](const replay::Submission& job) { on_start(job); },
                  [this](const replay::Run& run) { booked_millicpus_ -= run.booked_millicpus; }}} {
     constexpr uint64_t most_at_once = 10'000;
-    const auto requests = make_requests();
     while (driver_.jobs().pending() < queue_length) {
       Requests batch(std::min(queue_length - driver_.jobs().pending(), most_at_once));
-      for (auto& request : batch) request = requests[random_() % requests.size()];
+      for (auto& request : batch) request = draw_request();
       driver_.advance(driver_.now(), submissions_of(batch));
     }
-    started_.clear();
+    replacements_.clear();
   }
 
-  /// Each job that starts is replaced by one like it, so the queue's mix never changes.
   uint64_t place_at_least(uint64_t count) {
     const auto before = placed_;
     while (placed_ - before < count) {
       if (driver_.jobs().running() == 0) throw std::runtime_error{"the scheduler starts no job"};
       const auto end = driver_.jobs().next_end();
       const auto at = driver_.next_event().value_or(driver_.now());
-      driver_.advance(at, submissions_of(at == end ? std::exchange(started_, {}) : Requests{}));
+      driver_.advance(at, submissions_of(at == end ? std::exchange(replacements_, {}) : Requests{}));
     }
     return placed_ - before;
   }
@@ -124,8 +124,10 @@ class BusyCluster {
   void on_start(const replay::Submission& job) {
     ++placed_;
     booked_millicpus_ += replay::millicpus_of(job.request->spec.demand);
-    started_.push_back(job.request);
+    replacements_.push_back(refills_alike_ ? job.request : draw_request());
   }
+
+  Requests::value_type draw_request() { return requests_[random_() % requests_.size()]; }
 
   /// Each runs for between a tenth and all of its limit.
   std::vector<replay::Submission> submissions_of(const Requests& requests) {
@@ -141,11 +143,13 @@ class BusyCluster {
   }
 
   Duration tick_;
+  bool refills_alike_;
+  Requests requests_ = make_requests();
   std::mt19937_64 random_{1};
   JobId last_id_ = 0;
   uint64_t placed_ = 0;
   int64_t booked_millicpus_ = 0;
-  Requests started_;  ///< And not yet replaced.
+  Requests replacements_;  ///< For the jobs that have started, to be submitted.
   replay::Driver driver_;
 };
 
@@ -171,6 +175,8 @@ double measure(const Sizes& sizes, uint64_t queue_length) {
 
 std::optional<Sizes> sizes_in(std::span<char*> words) {
   Sizes sizes;
+  sizes.refills_alike = !words.empty() && words.front() == "--alike"sv;
+  if (sizes.refills_alike) words = words.subspan(1);
   const std::array fields{&sizes.nodes, &sizes.long_queue, &sizes.short_queue, &sizes.placements,
                           &sizes.tick_ms};
   if (words.size() > fields.size()) return std::nullopt;
@@ -190,7 +196,7 @@ int main(int argc, char** argv) try {
   const auto sizes = sizes_in({argv + 1, argv + argc});
   if (!sizes) {
     std::fputs(
-        "usage: bench_placement [NODES [LONG_QUEUE [SHORT_QUEUE [PLACEMENTS [TICK_MS]]]]]\n"
+        "usage: bench_placement [--alike] [NODES [LONG_QUEUE [SHORT_QUEUE [PLACEMENTS [TICK_MS]]]]]\n"
         "Each is a whole number above 0; NODES is at least 8, and TICK_MS at most 600000.\n",
         stderr);
     return 2;

@@ -40,9 +40,9 @@ void PretendJobs::submit(Submission submission, Instant now, Mail& mail) {
 
 void PretendJobs::on_offer(Offer offer, Instant now, Mail& mail) {
   for (auto& placement : offer.placements) {
-    const auto found = jobs_.find(placement.job);
-    if (found == jobs_.end() || found->second.version != offer.ticket) continue;
-    auto& job = found->second;
+    auto* found = jobs_.find(placement.job);
+    if (found == nullptr || found->version != offer.ticket) continue;
+    auto& job = *found;
     const auto end = now + job.submission.run_time;
     job.attempt = ++last_attempt_;
     attempts_[job.attempt] = {placement.job, std::move(placement.shares), job.since, now, end};
@@ -143,8 +143,8 @@ std::optional<Instant> PretendJobs::next_end() const {
 }
 
 const Submission* PretendJobs::oldest() const {
-  const auto found = std::ranges::min_element(jobs_, {}, [](const auto& job) { return job.first; });
-  return found == jobs_.end() ? nullptr : &found->second.submission;
+  const auto* job = jobs_.lowest();
+  return job == nullptr ? nullptr : &job->submission;
 }
 
 }  // namespace troupe::replay

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "protocol/records/cluster_config.hpp"
+#include "protocol/records/id_map.hpp"
 #include "protocol/records/standing.hpp"
 #include "runtime/replay/model/schedule.hpp"
 #include "runtime/replay/model/workload.hpp"
@@ -73,7 +74,7 @@ class PretendJobs {
   Duration half_life_;
   Duration default_grace_;
   Observer observer_;
-  std::unordered_map<JobId, Unfinished> jobs_;
+  IdMap<Unfinished> jobs_;
   /// By number. Numbers run on across jobs, as that is all that a Preempt names.
   std::unordered_map<uint32_t, Running> attempts_;
   uint32_t last_attempt_ = 0;
