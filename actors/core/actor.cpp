@@ -29,11 +29,23 @@ void Actor::begin() {
   }
 }
 
+caf::invoke_message_result Actor::consume(caf::mailbox_element& message) {
+  vitals_->begin_message(steady_clock());
+  fired_ = {};
+  const auto result = handle_message(message);
+  const char* type = vitals_->message_name();
+  const auto clock = steady_clock();
+  const auto took = vitals_->end_message(clock);
+  if (vitals_->is_traced()) {
+    const auto name = fired_.empty() ? type : (type + std::string{": "}).append(fired_);
+    vitals_->trace({vitals_->processed, now() - took, name, took}, clock);
+  }
+  return result;
+}
+
 // Exceptions are caught here rather than by CAF, which would end the actor at once: a supervisor
 // must first stop its children.
-caf::invoke_message_result Actor::consume(caf::mailbox_element& message) {
-  --vitals_->mailbox;
-  ++vitals_->processed;
+caf::invoke_message_result Actor::handle_message(caf::mailbox_element& message) {
   try {
     if (consume_system_message(message)) return caf::invoke_message_result::consumed;
     if (!is_ending()) return self_.caf::scheduled_actor::consume(message);
@@ -50,10 +62,13 @@ caf::invoke_message_result Actor::consume(caf::mailbox_element& message) {
 bool Actor::consume_system_message(caf::mailbox_element& message) {
   auto& content = message.content();
   if (content.match_elements<caf::timeout_msg>()) {
+    vitals_->name_message("a deadline");
     fire_deadlines();
   } else if (content.match_elements<caf::down_msg>()) {
+    vitals_->name_message("another actor's end");
     on_down(content.get_as<caf::down_msg>(0));
   } else if (content.match_elements<caf::exit_msg>()) {
+    vitals_->name_message("an order to stop");
     end(caf::exit_reason::user_shutdown);
   } else {
     // CAF would end an actor that gets a stray error.
@@ -63,15 +78,18 @@ bool Actor::consume_system_message(caf::mailbox_element& message) {
 }
 
 void Actor::note(std::string_view message_name) {
+  vitals_->name_message(message_name.data());
   if (last_messages_.size() == remembered_messages) last_messages_.erase(last_messages_.begin());
   last_messages_.push_back(message_name);
 }
 
 ActorDetail Actor::describe() const {
-  ActorDetail detail{.summary = vitals_->summary(),
+  ActorDetail detail{.summary = vitals_->summary(steady_clock()),
                      .answered = true,
                      .last_failure = vitals_->last_failure().cause,
-                     .last_messages = {last_messages_.begin(), last_messages_.end()}};
+                     .last_messages = {last_messages_.begin(), last_messages_.end()},
+                     .failures = vitals_->failures()};
+  detail.summary.handling.reset();
   detail.summary.status = status();
   for (const auto& deadline : deadlines_) {
     detail.deadlines.push_back({std::string{deadline.name},
@@ -86,7 +104,7 @@ void Actor::finish() { end(caf::error{}); }
 
 void Actor::fail(std::string cause, bool is_drill) {
   log(is_drill ? LogLevel::warning : LogLevel::error, "failed: " + cause);
-  vitals_->set_failure({std::move(cause), is_drill});
+  vitals_->add_failure({now(), std::move(cause), is_drill}, steady_clock());
   end(caf::sec::runtime_error);
 }
 
@@ -123,14 +141,16 @@ void Actor::set_alarm() {
   const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);
   if (earliest == deadlines_.end() || earliest->due >= alarm_) return;
   alarm_ = earliest->due;
+  vitals_->alarm = std::chrono::ceil<Duration>(alarm_.time_since_epoch());
   self_.clock().set_ordinary_timeout(alarm_, &self_, alarm_type, 0);
 }
 
 void Actor::fire_deadlines() {
   alarm_ = SteadyTime::max();
+  vitals_->alarm = Duration::max();
   const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);
   if (earliest == deadlines_.end() || earliest->due > steady_now()) return set_alarm();
-  const auto name = earliest->name;
+  const auto name = fired_ = earliest->name;
   deadlines_.erase(earliest);
   set_alarm();
   if (name != retry_deadline) return on_deadline(name);

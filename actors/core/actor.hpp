@@ -32,6 +32,7 @@ class Actor {
   // For the CAF actor that hosts this one.
   void begin();
   caf::invoke_message_result consume(caf::mailbox_element& message);
+  /// `message_name` must be a whole literal.
   void note(std::string_view message_name);
   ActorDetail describe() const;
   void crash();
@@ -75,7 +76,7 @@ class Actor {
   std::shared_ptr<const ClusterConfig> config() const { return context_.config.get(); }
   const std::string& path() const { return vitals_->path(); }
   bool is_restart() const { return vitals_->restarts > 0; }
-  const Vitals& vitals() const { return *vitals_; }
+  Vitals& vitals() const { return *vitals_; }
   Instant now() const { return context_.environment.now(); }
   SteadyTime steady_now() const { return self_.clock().now(); }
   /// The same, as the time since some start.
@@ -153,6 +154,7 @@ class Actor {
 
   void request(const caf::strong_actor_ptr& to, caf::message message, Duration wait,
                caf::behavior on_answer);
+  caf::invoke_message_result handle_message(caf::mailbox_element& message);
   bool consume_system_message(caf::mailbox_element& message);
   void end(caf::error reason);
   void fire_deadlines();
@@ -162,6 +164,7 @@ class Actor {
   Context& context_;
   std::shared_ptr<Vitals> vitals_;
   std::string_view state_;
+  std::string_view fired_;  ///< The deadline that the present message has brought.
   std::vector<Deadline> deadlines_;
   SteadyTime alarm_ = SteadyTime::max();
   std::vector<std::string_view> last_messages_;

@@ -2,6 +2,7 @@
 
 #include "actors/core/directory.hpp"
 #include "actors/core/environment.hpp"
+#include "actors/meters.hpp"
 #include "protocol/records/link.hpp"
 
 namespace troupe {
@@ -36,6 +37,7 @@ struct Context {
   LiveConfig config;
   ClusterIdentity cluster;
   Directory directory;
+  Meters meters;
 };
 
 }  // namespace troupe

@@ -2,73 +2,24 @@
 
 namespace troupe {
 
-caf::strong_actor_ptr Vitals::actor() const {
-  const std::scoped_lock lock{mutex_};
-  return caf::actor_cast<caf::strong_actor_ptr>(actor_);
-}
-
-Vitals::Failure Vitals::last_failure() const {
-  const std::scoped_lock lock{mutex_};
-  return rare_ ? rare_->failure : Failure{};
-}
-
-ActorSummary Vitals::summary() const {
-  const std::scoped_lock lock{mutex_};
-  return {.path = path_,
-          .kind = std::string{kind_},
-          .state = std::string{state_},
-          .mailbox = static_cast<uint64_t>(std::max(mailbox.load(), 0)),
-          .processed = processed,
-          .restarts = restarts,
-          .status = rare_ ? rare_->status : StatusFields{}};
-}
-
-void Vitals::attach(caf::actor_addr actor) {
-  const std::scoped_lock lock{mutex_};
-  actor_ = std::move(actor);
-  state_ = "starting";
-  mailbox = 0;
-}
-
-void Vitals::detach() {
-  const std::scoped_lock lock{mutex_};
-  actor_ = nullptr;
-  state_ = "down";
-  if (rare_) rare_->status.clear();
-}
-
-void Vitals::set_state(std::string_view state) {
-  const std::scoped_lock lock{mutex_};
-  state_ = state;
-}
-
-void Vitals::set_status(StatusFields status) {
-  const std::scoped_lock lock{mutex_};
-  rare().status = std::move(status);
-}
-
-void Vitals::set_failure(Failure failure) {
-  const std::scoped_lock lock{mutex_};
-  rare().failure = std::move(failure);
-}
-
-Vitals::Rare& Vitals::rare() {
-  if (!rare_) rare_ = std::make_unique<Rare>();
-  return *rare_;
-}
-
 std::shared_ptr<Vitals> Directory::enter(std::string path, std::string_view kind) {
-  auto vitals = std::make_shared<Vitals>(std::move(path), kind);
   const std::scoped_lock lock{mutex_};
+  auto& totals = kinds_[kind];
+  if (!totals) totals.reset(new KindTotals{kind});
+  auto vitals = std::make_shared<Vitals>(std::move(path), totals);
   const auto [entry, is_new] = entries_.emplace(vitals->path(), vitals);
   if (!is_new) throw std::logic_error{"two actors at " + vitals->path()};
   index_.emplace(entry->first, entry);
+  ++totals->actors;
   return vitals;
 }
 
 void Directory::remove(const std::string& path) {
   const std::scoped_lock lock{mutex_};
-  if (const auto found = index_.extract(path)) entries_.erase(found.mapped());
+  const auto found = index_.extract(path);
+  if (!found) return;
+  --kinds_.at(found.mapped()->second->kind())->actors;
+  entries_.erase(found.mapped());
 }
 
 std::shared_ptr<Vitals> Directory::vitals(std::string_view path) const {
@@ -77,21 +28,45 @@ std::shared_ptr<Vitals> Directory::vitals(std::string_view path) const {
   return found == index_.end() ? nullptr : found->second->second;
 }
 
-std::vector<ActorSummary> Directory::list(std::string_view after, size_t limit,
-                                          const std::function<bool(const Vitals&)>& wanted) const {
-  // Every message needs the lock, so a long search lets go of it between strides.
+void Directory::walk(std::string_view after,
+                     const std::function<Walk(const std::shared_ptr<Vitals>&)>& visit) const {
+  // Every message needs the lock, so a long walk lets go of it between strides.
   constexpr size_t stride = 4096;
-  std::vector<ActorSummary> found;
   std::string last{after};
+  // A sibling such as "a-b" comes between "a" and its children, so several may be yet to skip.
+  std::vector<std::string> skipped;
   while (true) {
     const std::scoped_lock lock{mutex_};
     auto entry = entries_.upper_bound(last);
-    for (size_t seen = 0; seen < stride; ++seen, ++entry) {
-      if (entry == entries_.end() || found.size() == limit) return found;
-      if (wanted(*entry->second)) found.push_back(entry->second->summary());
+    for (size_t seen = 0; seen < stride; ++seen) {
+      if (entry == entries_.end()) return;
+      if (!skipped.empty() && entry->first >= skipped.back()) {
+        const auto beyond = skipped.back().substr(0, skipped.back().size() - 1) + char{'/' + 1};
+        if (entry->first < beyond) entry = entries_.lower_bound(beyond);
+        skipped.pop_back();
+        continue;
+      }
+      const auto next = visit(entry->second);
+      if (next == Walk::stop) return;
+      if (next == Walk::past_its_children && entry->second->children > 0) {
+        skipped.push_back(std::string{entry->first} + '/');
+      }
+      ++entry;
     }
     last = std::prev(entry)->first;
   }
+}
+
+std::vector<KindMeasures> Directory::by_kind() const {
+  const auto count = [](int64_t number) { return static_cast<uint64_t>(std::max(number, 0L)); };
+  const std::scoped_lock lock{mutex_};
+  std::vector<KindMeasures> all;
+  all.reserve(kinds_.size());
+  for (const auto& [kind, totals] : kinds_) {
+    all.push_back({std::string{kind}, count(totals->actors), count(totals->mailbox),
+                   totals->processed, totals->restarts, Duration{totals->busy_micros}});
+  }
+  return all;
 }
 
 }  // namespace troupe

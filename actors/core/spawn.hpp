@@ -32,7 +32,7 @@ class Host final : public Logic::Handle::base {
 
   using Base::enqueue;
   void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* unit) override {
-    if (!this->getf(Base::is_terminated_flag)) ++vitals_->mailbox;
+    if (!this->getf(Base::is_terminated_flag)) vitals_->count_arrival();
     caf::scheduled_actor::enqueue(std::move(message), unit);
   }
 
@@ -54,11 +54,17 @@ class Host final : public Logic::Handle::base {
   }
 
   auto handler(Answers<Describe>) {
-    return [this](Describe&) { return logic_->describe(); };
+    return [this](Describe&) {
+      vitals_->name_message("Describe");
+      return logic_->describe();
+    };
   }
 
   auto handler(Takes<Crash>) {
-    return [this](Crash&) { logic_->crash(); };
+    return [this](Crash&) {
+      vitals_->name_message("Crash");
+      logic_->crash();
+    };
   }
 
   template <class M, class R>

@@ -17,6 +17,7 @@ void Supervisor::adopt(ChildSpec spec) {
   const auto number = next_number_++;
   auto vitals = context().directory.enter(std::move(spec.path), spec.kind);
   auto& child = children_[number] = {.vitals = std::move(vitals), .start = std::move(spec.start)};
+  this->vitals().children = static_cast<uint32_t>(children_.size());
   start_child(number, child);
 }
 
@@ -73,6 +74,7 @@ void Supervisor::on_failure(Number number, Child& child) {
 void Supervisor::drop(Number number) {
   context().directory.remove(children_.at(number).vitals->path());
   children_.erase(number);
+  vitals().children = static_cast<uint32_t>(children_.size());
 }
 
 /// Moves the stop of the children from `first` on a step further. True once they are all down.
@@ -107,7 +109,7 @@ void Supervisor::advance() {
     }
     const auto last = with_the_rest ? children_.end() : std::next(children_.find(number));
     for (auto it = children_.find(number); it != last; ++it) {
-      ++it->second.vitals->restarts;
+      it->second.vitals->count_restart();
       start_child(it->first, it->second);
     }
     restarts_.erase(restarts_.begin());

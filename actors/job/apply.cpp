@@ -10,6 +10,8 @@ namespace {
 
 using namespace event;
 
+constexpr int attempts_with_tasks = 16;
+
 /// Drops the step that ended first, if the record keeps as many ended ones as it may.
 void make_room_for_an_end(std::vector<JobStep>& steps) {
   const auto has_ended = [](const JobStep& step) { return step.outcome.has_value(); };
@@ -101,6 +103,9 @@ struct Apply {
     const auto queued_at = job.attempts.empty() ? job.submitted_at : job.since;
     // Only the last two attempts keep their steps, or a record could hold tens of thousands.
     if (job.attempts.size() >= 2) job.attempts.end()[-2].job_steps.clear();
+    if (job.attempts.size() >= attempts_with_tasks) {
+      job.attempts.end()[-attempts_with_tasks].tasks.clear();
+    }
     job.attempts.push_back({.number = static_cast<uint32_t>(job.attempts.size() + 1),
                             .cluster = placed.cluster,
                             .shares = placed.shares,
@@ -200,6 +205,12 @@ struct Apply {
     make_room_for_an_end(attempt().job_steps);
     step(ended.step.number) = ended.step;
     attempt().usage += ended.step.usage;
+  }
+
+  void operator()(const TaskChanged& changed) const {
+    auto& tasks = attempt().tasks;
+    const auto known = std::ranges::find(tasks, changed.task.name, &TaskReport::name);
+    (known == tasks.end() ? tasks.emplace_back() : *known) = changed.task;
   }
 
   void operator()(const Reopened&) const {

@@ -1,6 +1,7 @@
 #include "actors/job/array.hpp"
 
 #include "actors/job/apply.hpp"
+#include "actors/job/attempt.hpp"
 #include "actors/job/commands.hpp"
 #include "protocol/records/text.hpp"
 
@@ -148,7 +149,8 @@ void on_offer(Turn& turn, const Offer& offer) {
     if (!progress(turn).unstarted.contains(placement.job) || started.contains(placement.job))
       continue;
     give_record(turn, placement.job,
-                event::Placed{turn.cluster, placement.shares, turn.config->timeouts.kill});
+                event::Placed{turn.cluster, placement.shares,
+                              attempt::kill_timeout_of(turn.job().spec, turn.config->timeouts)});
     started.add(placement.job);
   }
   if (!started.empty()) turn.record(event::ElementsDetached{started});

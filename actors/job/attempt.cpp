@@ -7,6 +7,7 @@
 #include "actors/job/step_record.hpp"
 #include "actors/job/step_run.hpp"
 #include "actors/job/steps.hpp"
+#include "protocol/records/limits.hpp"
 
 namespace troupe::attempt {
 namespace {
@@ -141,6 +142,15 @@ void on_head_ended(Turn& turn, const StepReport& report) {
   }
 }
 
+void record_tasks(Turn& turn, const StepReport& report) {
+  for (const auto& task : report.tasks) {
+    const auto& known = latest(turn).tasks;
+    const auto before = std::ranges::find(known, task.name, &TaskReport::name);
+    if (before != known.end() && before->serial >= task.serial) continue;
+    turn.record(event::TaskChanged{task});
+  }
+}
+
 void on_head_report(Turn& turn, const StepReport& report) {
   const auto& job = turn.job();
   if (report.process && latest(turn).steps.empty()) {
@@ -148,6 +158,7 @@ void on_head_report(Turn& turn, const StepReport& report) {
     // The limit may have been changed since the node was given it.
     if (report.phase < StepPhase::epilog) send(turn, NewLimit{job.spec.policies.time_limit});
   }
+  record_tasks(turn, report);
   if (report.outcome) return on_head_ended(turn, report);
   if (report.phase == StepPhase::epilog) {
     enter_once(turn, Stage::epilog, plausible(turn, report.ended_at));
@@ -183,14 +194,23 @@ std::optional<Duration> allowance(const Job& job, const Timeouts& timeouts) {
   if (job.live_attempt() == nullptr || job.state == JobState::running) return std::nullopt;
   const auto stage = job.live_attempt()->stages.back().stage;
   if (stage == Stage::prolog || stage == Stage::epilog) return timeouts.hook + timeouts.start;
-  return job.stop ? job.stop->grace.value_or(timeouts.kill) + timeouts.start : timeouts.start;
+  if (!job.stop) return timeouts.start;
+  return job.stop->grace.value_or(kill_timeout_of(job.spec, timeouts)) + timeouts.start;
+}
+
+Duration kill_timeout_of(const JobSpec& spec, const Timeouts& timeouts) {
+  // A group's foreman kills each task in its own time, and then needs a moment to report.
+  constexpr Duration to_report = std::chrono::seconds{2};
+  if (!spec.policies.kill_timeout) return timeouts.kill;
+  return std::min(*spec.policies.kill_timeout, std::max(timeouts.kill, limits::own_kill_timeout)) +
+         to_report;
 }
 
 void send(Turn& turn, order::Any what) { send_to(turn, head, std::move(what)); }
 
 void on_offer(Turn& turn, const Offer& offer) {
-  turn.record(
-      event::Placed{turn.cluster, offer.placements.front().shares, turn.config->timeouts.kill});
+  turn.record(event::Placed{turn.cluster, offer.placements.front().shares,
+                            kill_timeout_of(turn.job().spec, turn.config->timeouts)});
   turn.machine.go_possible = false;
   resume(turn);
 }

@@ -28,4 +28,7 @@ void end(Turn& turn, const Outcome& outcome, const Usage& usage, Instant at);
 /// How long the live attempt's present stage should take at most, if it waits for a node.
 std::optional<Duration> allowance(const Job& job, const Timeouts& timeouts);
 
+/// From TERM to KILL: the job's own, as far as it is allowed, or the cluster's.
+Duration kill_timeout_of(const JobSpec& spec, const Timeouts& timeouts);
+
 }  // namespace troupe::attempt

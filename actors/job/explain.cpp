@@ -72,7 +72,7 @@ Wait on_nodes(const Job& job, const Timeouts& timeouts, Instant now) {
     wait.detail = "its program has ended, and the epilog runs on " + nodes +
                   "; one that takes over " + to_text(timeouts.hook) + " is killed";
   } else if (job.stop) {
-    const auto grace = job.stop->grace.value_or(timeouts.kill);
+    const auto grace = job.stop->grace.value_or(attempt::kill_timeout_of(job.spec, timeouts));
     wait.reason = WaitReason::killing;
     wait.detail = job.stop->detail + "; its processes on " + node +
                   " get SIGTERM, and SIGKILL after " + to_text(grace);

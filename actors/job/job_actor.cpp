@@ -24,6 +24,7 @@ class JobActor : public Actor {
       : Actor{birth}, seed_{std::move(seed)}, condemned_{birth.condemned} {
     machine_.job.id = id;
   }
+  ~JobActor() override { context().meters.move(presence_, {}); }
 
   void on(NewJob& message, const Answer<NewJob::Answer>& answer) {
     if (!std::exchange(expects_message_, false)) return;
@@ -197,7 +198,9 @@ class JobActor : public Actor {
   void complete(Work& work) {
     auto& turn = work.turn;
     const bool withdrew = job().array && job().array->withdrawn != turn.job().array->withdrawn;
+    context().meters.count(job(), turn.job());
     machine_ = std::move(turn.machine);
+    context().meters.move(presence_, Meters::presence_of(job()));
     enter(name_of(job().state));
     if (job().state != JobState::starting) payload_.reset();
     // The scheduler hears before the user, whose next question may be for it.
@@ -297,6 +300,7 @@ class JobActor : public Actor {
   JobSeed seed_;
   std::shared_ptr<const Payload> payload_;  ///< Only while starting.
   std::optional<Refusal> trouble_;
+  Meters::Presence presence_;
   Duration tick_{};
   uint32_t forwarding_ = 0;
   uint8_t ticks_left_ = 0;

@@ -1,6 +1,7 @@
 #include "actors/job/sequel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "protocol/records/limits.hpp"
 #include "protocol/records/text.hpp"
@@ -21,6 +22,28 @@ std::optional<Instant> pause_after_refusals(const Job& job, Instant now) {
                         job.attempts.rbegin();
   if (refusals <= 3) return std::nullopt;
   return now + backoff(100ms, static_cast<unsigned>(refusals - 4), 1min);
+}
+
+/// The retries that count against the job's allowance.
+uint32_t retries_spent(const Job& job, const RetryPace& pace, Instant now) {
+  if (!pace.window) return job.retries_used;
+  const auto is_recent_failure = [&](const Attempt& attempt) {
+    return !attempt.outcome->node_at_fault && *attempt.ended_at > now - *pace.window;
+  };
+  const auto recent =
+      std::count_if(job.attempts.begin(), job.attempts.end() - 1, is_recent_failure);
+  return std::min(job.retries_used, static_cast<uint32_t>(recent));
+}
+
+Duration retry_delay(Duration first, const RetryPace& pace, uint32_t earlier) {
+  const auto longest = std::max(first, pace.longest_delay.value_or(1h));
+  if (pace.growth == Growth::doubling) return backoff(first, earlier, longest);
+  auto delay = first;
+  for (Duration before{}; pace.growth == Growth::fibonacci && earlier > 0 && delay < longest;
+       --earlier) {
+    before = std::exchange(delay, delay + before);
+  }
+  return std::min(delay, longest);
 }
 
 }  // namespace
@@ -60,10 +83,12 @@ event::Any sequel(const Job& job, Instant now, std::optional<Instant> fenced_at)
       return event::Requeued{RequeueCause::node_fault, fenced_at};
     }
     outcome.detail += ", and it has been lost " + counted(job.requeues_used, "time") + " before";
-  } else if (job.retries_used < policies.retries) {
-    const auto longest = std::max<Duration>(policies.retry_delay, 1h);
+    return event::Ended{outcome};
+  }
+  const auto pace = policies.retry_pace ? *policies.retry_pace : RetryPace{};
+  if (const auto spent = retries_spent(job, pace, now); spent < policies.retries) {
     return event::Requeued{RequeueCause::retry,
-                           now + backoff(policies.retry_delay, job.retries_used, longest)};
+                           now + retry_delay(policies.retry_delay, pace, spent)};
   }
   return event::Ended{outcome};
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <set>
 
+#include "actors/scheduling/constraints.hpp"
 #include "protocol/records/codec.hpp"
 #include "protocol/records/text.hpp"
 
@@ -63,6 +65,45 @@ struct Check {
     for (const auto& chunk : demand.chunks) resources(chunk.each, tasks);
     resources(demand.per_node, 1);
     resources({.counted = demand.licenses}, 1);
+    placement_rules(demand, tasks);
+  }
+
+  void placement_rules(const Demand& demand, uint64_t tasks) {
+    auto rules = demand.affinities.size() + demand.spreads.size();
+    that(rules == 0 || tasks == 1, "only a job of one task can have affinities and spreads");
+    const auto check_each = [&](const std::vector<Constraint>& constraints) {
+      for (const auto& constraint : constraints) {
+        if (constraint.relation == Relation::equals) continue;
+        at_most(rules += std::max<size_t>(constraint.values.size(), 1), limits::placement_rules,
+                "rules for its placement");
+        if (const auto problem = fault ? std::nullopt : fault_in(constraint)) that(false, *problem);
+      }
+    };
+    for (const auto& chunk : demand.chunks) check_each(chunk.constraints);
+    for (const auto& affinity : demand.affinities) check_each(affinity.constraints);
+    at_most(rules, limits::placement_rules, "rules for its placement");
+  }
+
+  void group(const std::vector<Task>& tasks) {
+    at_most(tasks.size(), limits::group_tasks, "tasks");
+    at_most(encode(tasks).size(), limits::task_plan_bytes, "bytes in its tasks' plans");
+    std::set<std::string> names{"", ".", "..", "alloc"};
+    bool has_main = false;
+    for (const auto& [name, command, plan] : tasks) {
+      at_most(name.size(), limits::task_name_bytes, "bytes in a task's name");
+      that(names.insert(name).second && name.find_first_of(std::string{'/', '\0'}) == name.npos,
+           "each task needs a name of its own, which can name a folder and is not 'alloc'");
+      that(plan && (!plan->command.empty() || !plan->driver.empty()), "a task has nothing to run");
+      if (!plan) return;
+      has_main = has_main || plan->phase == TaskPhase::main;
+      signal(plan->kill_signal);
+      that(plan->logs.file_bytes > 0, "a log file must have room for something");
+      for (const auto time :
+           {plan->kill_delay, plan->kill_timeout, plan->restart.interval, plan->restart.delay}) {
+        duration(time);
+      }
+    }
+    that(has_main, "the job has no main task");
   }
 
   void array(const ArraySpec& array) {
@@ -88,6 +129,11 @@ struct Check {
     duration(policies.time_limit);
     duration(policies.retry_delay);
     duration(policies.stop_after_disconnect);
+    duration(policies.kill_timeout);
+    if (const auto& pace = policies.retry_pace) {
+      duration(pace->longest_delay);
+      duration(pace->window);
+    }
     that(policies.stop_after_disconnect.value_or(shortest_lease) >= shortest_lease,
          "--stop-after-disconnect must be at least 200ms");
     that(policies.time_limit != Duration::zero(), "a time limit must be more than 0");
@@ -126,8 +172,8 @@ std::optional<Refusal> fault_in(const JobSpec& spec) {
   check.at_most(spec.name.size(), limits::name_bytes, "bytes in its name");
   check.at_most(encode(spec).size(), limits::spec_bytes, "bytes in its description");
   const bool is_allocation = spec.executor == allocation_executor;
-  check.that(spec.executor == "process" || is_allocation,
-             "the only executors are 'process' and 'allocation'");
+  check.that(spec.executor == "process" || spec.executor == group_executor || is_allocation,
+             "the only executors are 'process', 'group' and 'allocation'");
   check.that(!is_allocation || (!spec.array && spec.policies.retries == 0),
              "an allocation cannot be an array, or have retries");
   check.that(spec.streams.folder.starts_with('/'), "the job's folder must be an absolute path");
@@ -143,6 +189,10 @@ std::optional<Refusal> fault_in(const api::Submit& submission) {
   check.at_most(submission.key.size(), limits::key_bytes, "bytes in its key");
   check.at_most(payload.script.size(), limits::script_bytes, "bytes in its script");
   check.at_most(payload.environment.size(), limits::environment_bytes, "bytes in its environment");
+  if (submission.spec.executor == group_executor) {
+    check.group(payload.tasks);
+    return check.fault;
+  }
   const bool is_allocation = submission.spec.executor == allocation_executor;
   check.that(payload.tasks.size() == 1 || (is_allocation && payload.tasks.empty()),
              "a job runs one script or command");

@@ -51,6 +51,7 @@ class NodeActor : public Actor {
            NodeLost{name(), order.attempt, std::move(*cause), is_reachable});
       if (!is_reachable) return;
     }
+    if (auto* prepare = std::get_if<order::Prepare>(&order.what)) add_facts(prepare->spec);
     send(std::move(order));
     if (machine_.is_unsettled()) change([] {});
   }
@@ -113,6 +114,13 @@ class NodeActor : public Actor {
     tell(session_, ToNode{session_id_, std::move(what)});
   }
 
+  void add_facts(std::shared_ptr<const LaunchSpec>& launch) const {
+    if (launch->spec.executor != group_executor) return;
+    auto with_facts = std::make_shared<LaunchSpec>(*launch);
+    with_facts->node = machine_.status().record.facts;
+    launch = std::move(with_facts);
+  }
+
   void start() override {
     stored_ = is_restart() ? "" : encode(*kept_);
     change([] {});
@@ -161,6 +169,7 @@ class NodeActor : public Actor {
     input();
     const auto probe = machine_.settle(now());
     *kept_ = machine_.record();
+    record_event();
     if (encode(*kept_) != stored_) save();
 
     auto eviction = machine_.eviction();
@@ -220,7 +229,28 @@ class NodeActor : public Actor {
     log(status.schedulable ? LogLevel::info : LogLevel::warning, news);
   }
 
-  /// After a failure, the next change or step tries again.
+  /// After a failure of either of these, the next change or step tries again.
+  void record_event() {
+    const auto& status = machine_.status();
+    const auto& record = status.record;
+    NodeEvent event{{},
+                    name(),
+                    status.liveness,
+                    record.power,
+                    record.intent,
+                    record.health,
+                    status.schedulable};
+    if (auto gist = encode(event); std::exchange(recorded_, gist) == gist) return;
+    event.at = now();
+    event.detail = status.detail;
+    ask(
+        at::store(), SaveNodeEvent{std::move(event)},
+        [this](const WriteResult& result) {
+          if (result.status != WriteStatus::written) recorded_.clear();
+        },
+        [this] { recorded_.clear(); });
+  }
+
   void save(const std::function<void(const WriteResult&)>& then = {}) {
     stored_ = encode(*kept_);
     ++saves_under_way_;
@@ -249,6 +279,7 @@ class NodeActor : public Actor {
 
   // What others have last been told.
   std::string stored_;
+  std::string recorded_;
   std::string announced_;
   std::string logged_;
   std::optional<std::string> eviction_;

@@ -156,7 +156,11 @@ std::map<JobId, Offer> Bookkeeper::book(const std::vector<Proposal>& proposals, 
     const auto& claim = shape.claim;
     enter_booking(unit, {ref,
                          jobs_.at(job).tally,
-                         {placement.shares, now, claim.time_limit, claim.demand.licenses},
+                         {.shares = placement.shares,
+                          .since = now,
+                          .time_limit = claim.time_limit,
+                          .licenses = claim.demand.licenses,
+                          .circles = circles_of(claim.demand, claim.uid)},
                          shape.run_time});
     queue.take(job, unit);
     offers_[job].ticket = offers[job].ticket = ticket;

@@ -58,6 +58,7 @@ bool hold_the_same(const Booking& one, const Booking& other) {
            first.gpu_indices == second.gpu_indices;
   };
   return one.array() == other.array() && one.holding.licenses == other.holding.licenses &&
+         one.holding.circles == other.holding.circles &&
          std::ranges::equal(one.holding.shares, other.holding.shares, are_same);
 }
 
@@ -158,6 +159,7 @@ void Ledger::book(JobId job, Booking booking) {
     reopen(node);
     insert_in_order(node.jobs, job);
     ++node.uses;
+    for (const auto& circle : holding.circles) ++circles_[circle][node.number];
     watched_flips_ += node.is_watched() && node.jobs.size() == 1 ? 1 : 0;
     node.gpus_in_use.insert(share.gpu_indices.begin(), share.gpu_indices.end());
   }
@@ -191,6 +193,11 @@ std::optional<Booking> Ledger::release(JobId job) {
     outlook_.remove(node.number, booking.expected_end, job);
     reopen(node);
     std::erase(node.jobs, job);
+    for (const auto& circle : booking.holding.circles) {
+      auto& nodes = circles_.at(circle);
+      if (--nodes.at(node.number) == 0) nodes.erase(node.number);
+      if (nodes.empty()) circles_.erase(circle);
+    }
     watched_flips_ += node.is_watched() && node.jobs.empty() ? 1 : 0;
     for (const auto index : share.gpu_indices) node.gpus_in_use.erase(index);
   }

@@ -68,6 +68,8 @@ class Ledger {
   uint32_t elements_booked(JobId array) const;
   const Resources& licences_in_use() const { return licences_; }
   const std::vector<JobId>& licence_holders() const { return licence_holders_; }
+  /// For each circle of a spread, how many of its jobs each node has, by the node's number.
+  const std::map<std::string, std::map<size_t, uint32_t>>& circles() const { return circles_; }
 
   /// Changes with any node's status.
   uint64_t layout() const { return layout_; }
@@ -105,6 +107,7 @@ class Ledger {
   std::unordered_map<JobId, Booking> bookings_;
   std::set<std::pair<Instant, JobId>> predicted_;
   std::unordered_map<JobId, uint32_t> elements_booked_;
+  std::map<std::string, std::map<size_t, uint32_t>> circles_;
   Resources licences_;
   std::vector<JobId> licence_holders_;  ///< Ascending.
 };

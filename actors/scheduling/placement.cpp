@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "protocol/records/text.hpp"
-
 namespace troupe {
 namespace {
 
@@ -127,24 +125,6 @@ std::vector<Fit> place_choosiest_first(const Demand& demand, std::span<const Roo
 }
 
 }  // namespace
-
-bool satisfies(const NodeStatus& node, const Constraint& constraint) {
-  const auto& facts = node.record.facts;
-  const auto& attribute = constraint.attribute;
-  const auto has = [&](const std::string& value) {
-    if (attribute == "uid")
-      return facts.runs_as.uid == 0 || std::to_string(facts.runs_as.uid) == value;
-    if (attribute == "name") return facts.name == value;
-    if (attribute == "feature") return std::ranges::count(facts.features, value) > 0;
-    if (attribute == "partition") {
-      return node.in_any_partition || std::ranges::count(node.partitions, value) > 0;
-    }
-    const auto found = facts.attributes.find(attribute);
-    return found != facts.attributes.end() &&
-           (found->second == value || std::ranges::count(comma_list(found->second), value) > 0);
-  };
-  return std::ranges::any_of(constraint.values, has) != constraint.negated;
-}
 
 bool suits(const Demand& demand, const LedgerNode& node) {
   return std::ranges::any_of(demand.chunks,

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "actors/scheduling/constraints.hpp"
 #include "actors/scheduling/ledger.hpp"
 
 namespace troupe {
@@ -24,7 +25,6 @@ struct Fit {
 /// The part of a room that one job may have. It is asked only of rooms that would otherwise do.
 using Narrowing = std::function<Resources(const Room&)>;
 
-bool satisfies(const NodeStatus& node, const Constraint& constraint);
 /// Whether some part of the demand is allowed on the node.
 bool suits(const Demand& demand, const LedgerNode& node);
 /// The demand, held to the nodes that can run that user's programs.

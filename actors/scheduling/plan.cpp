@@ -208,6 +208,7 @@ class Pass {
     slot.at == now_ ? quotas_.take(shape.tally->terms, Load::of(booked))
                     : quotas_.promise(shape.tally->terms, Load::of(booked));
     timeline_.hold(shape.claim.demand, slot, planned_end(slot.at, shape.run_time));
+    vacancies_.note_place(shape, slot.fits);
     if (shape.array != 0) ++taken_[shape.array];
     return std::nullopt;
   }

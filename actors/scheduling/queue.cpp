@@ -70,6 +70,8 @@ void Queue::update(const Standing& standing, const Tally& tally, const RangeSet&
   }
   if (const auto* old = find(job); old != nullptr && old->shape != &*entry) remove(job);
   if (!ready.contains(job)) arrays_.insert(job);
+  if (const auto* old = find(job)) shape.units -= old->waiter->second.ready.size();
+  shape.units += ready.size();
   Waiter waiter{standing.ref, standing.ticket, claim.submitted_at, std::move(ready)};
   const auto place = shape.waiting.insert_or_assign(shape.waiting.end(), job, std::move(waiter));
   places_[job] = {&*entry, place};
@@ -77,7 +79,9 @@ void Queue::update(const Standing& standing, const Tally& tally, const RangeSet&
 }
 
 void Queue::take(JobId job, JobId unit) {
-  auto& ready = places_.at(job).waiter->second.ready;
+  const auto& place = places_.at(job);
+  auto& ready = place.waiter->second.ready;
+  --place.shape->second.units;
   ready.remove(unit);
   if (ready.empty()) remove(job);
 }
@@ -86,6 +90,7 @@ void Queue::remove(JobId job) {
   const auto* place = places_.find(job);
   if (place == nullptr) return;
   auto& [key, shape] = *place->shape;
+  shape.units -= place->waiter->second.ready.size();
   shape.waiting.erase(place->waiter);
   places_.erase(job);
   arrays_.erase(job);

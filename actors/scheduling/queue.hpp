@@ -36,6 +36,7 @@ struct Shape {
 
   Claim claim;  ///< Without what is a waiter's own.
   Load least_load;
+  uint64_t units = 0;   ///< The jobs and elements that wait in it.
   size_t position = 0;  ///< In the queue's list.
 };
 

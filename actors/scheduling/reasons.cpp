@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/scheduling/leanings.hpp"
 #include "actors/scheduling/shortfall.hpp"
 #include "actors/scheduling/windows.hpp"
 #include "protocol/records/text.hpp"
@@ -84,7 +85,8 @@ std::string Reasons::no_usable_node(const Shape& shape) const {
 
 std::string Reasons::no_resources(const Shape& shape) const {
   const auto& ledger = snapshot_.ledger;
-  const auto demand = for_user(shape.claim.uid, shape.claim.demand);
+  auto demand = for_user(shape.claim.uid, shape.claim.demand);
+  Leanings{ledger}.exclude_the_crowded(demand, shape.claim.uid);
   Resources licences{.counted = snapshot_.config->licenses};
   licences -= ledger.licences_in_use();
   if (auto lack = licence_shortfall(demand, licences, Measure::free)) return *lack;

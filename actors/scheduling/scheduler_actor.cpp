@@ -1,11 +1,13 @@
 #include "actors/scheduling/scheduler_actor.hpp"
 
+#include <deque>
 #include <utility>
 
 #include "actors/core/spawn.hpp"
 #include "actors/node/declared.hpp"
 #include "actors/scheduling/admission.hpp"
 #include "actors/scheduling/bookkeeper.hpp"
+#include "actors/scheduling/digest.hpp"
 #include "actors/scheduling/evaluation_actor.hpp"
 #include "actors/scheduling/fair_share.hpp"
 #include "actors/scheduling/occupancy.hpp"
@@ -32,12 +34,25 @@ class SchedulerActor : public Supervisor {
   void on(Admit& admit, const Answer<Admit::Answer>& answer) {
     once_current(answer, [this, admit = std::move(admit)]() -> Admit::Answer {
       auto refusal = refuse_the_impossible(for_user(admit.uid, admit.demand), snapshot());
+      api::Done done;
+      if (refusal && admit.may_fit_nowhere) done.note = std::exchange(refusal, {})->message;
       if (!refusal) {
         refusal = turnstile_.admit(admit.association, admit.demand, admit.units, snapshot(),
                                    steady_clock());
       }
       if (refusal) return *refusal;
-      return api::Done{};
+      return done;
+    });
+  }
+
+  void on(CountQueued&, const Answer<CountQueued::Answer>& answer) {
+    once_current(answer, [this] { return QueueCounts{count_queued(snapshot(), *plan_)}; });
+  }
+
+  void on(DescribeEvaluations&, const Answer<DescribeEvaluations::Answer>& answer) {
+    once_current(answer, [this] {
+      return api::EvaluationList{{evaluations_.begin(), evaluations_.end()},
+                                 waiting_shapes(snapshot(), *plan_, now())};
     });
   }
 
@@ -228,6 +243,7 @@ class SchedulerActor : public Supervisor {
   void on_plan(std::shared_ptr<const Plan> plan) {
     reset_backoff();
     plan_ = std::move(plan);
+    note_evaluation();
     const auto planned_under = snapshot().config;
     take_back();
     // Limits may have been lowered meanwhile.
@@ -244,6 +260,17 @@ class SchedulerActor : public Supervisor {
     }
     answer_questions(1);
     follow_up();
+  }
+
+  void note_evaluation() {
+    constexpr size_t most_kept = 100;
+    auto summary = summary_of(*plan_);
+    summary.number = evaluations_.empty() ? 1 : evaluations_.back().number + 1;
+    summary.seconds = std::chrono::ceil<Duration>(steady_now() - lent_at_);
+    summary.at = now() - summary.seconds;
+    context().meters.count_evaluation(summary.seconds);
+    if (evaluations_.size() == most_kept) evaluations_.pop_front();
+    evaluations_.push_back(std::move(summary));
   }
 
   void on_no_plan() {
@@ -311,6 +338,7 @@ class SchedulerActor : public Supervisor {
   bool will_tell_nodes_ = false;
   std::set<std::string> expected_back_;
 
+  std::deque<EvaluationSummary> evaluations_;
   std::vector<Question> questions_;
   Plan forecast_;
   std::shared_ptr<const Plan> forecast_of_;

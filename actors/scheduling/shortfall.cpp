@@ -31,17 +31,6 @@ std::vector<Dimension> dimensions_of(const Resources& need) {
   return dimensions;
 }
 
-std::string to_text(const Constraint& constraint) {
-  const auto values = join(constraint.values, " or ");
-  if (constraint.attribute == "name") {
-    return (constraint.negated ? "other than " : "named ") + values;
-  }
-  if (constraint.attribute == "partition" && !constraint.negated)
-    return "in the partition " + values;
-  if (constraint.attribute == "uid") return "whose daemon runs as root or as uid " + values;
-  return (constraint.negated ? "without the " : "with the ") + constraint.attribute + ' ' + values;
-}
-
 struct Diagnosis {
   const Demand& demand;
   std::span<const Room> rooms;

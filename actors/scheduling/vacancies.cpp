@@ -16,9 +16,16 @@ Vacancies::Vacancies(const Snapshot& snapshot, Timeline& timeline, Instant now)
   }
 }
 
-Demand Vacancies::demand_of(const Shape& shape) const {
+Demand Vacancies::demand_of(const Shape& shape) {
   const auto& claim = shape.claim;
-  return snapshot_.ledger.has_private_nodes() ? for_user(claim.uid, claim.demand) : claim.demand;
+  auto demand = claim.demand;
+  leanings_.exclude_the_crowded(demand, claim.uid);
+  return snapshot_.ledger.has_private_nodes() ? for_user(claim.uid, std::move(demand)) : demand;
+}
+
+void Vacancies::note_place(const Shape& shape, const std::vector<Fit>& fits) {
+  if (!shape.claim.demand.spreads.empty())
+    leanings_.note_placement(shape.claim, *fits.front().node);
 }
 
 Narrowing Vacancies::within_reservations(Instant until) {
@@ -48,6 +55,7 @@ Vacancies::Found Vacancies::find(const Shape& shape, size_t& first_room, bool ma
     return {.obstacle = are_free ? WaitReason::priority : WaitReason::resources};
   }
   const auto rooms = std::span{rooms_}.first(may_boot ? rooms_.size() : ready_rooms_);
+  if (has_leanings(claim.demand)) return find_by_leanings(shape, rooms);
   const bool is_particular = !claim.shunned.empty() || snapshot_.ledger.has_private_nodes() ||
                              Windows{*snapshot_.config, claim, now_}.are_any();
   return is_particular ? find_in_particular(shape, rooms)
@@ -95,6 +103,16 @@ Vacancies::Found Vacancies::find_in_particular(
   auto fits = place_with(demand, narrow);
   const bool would_fit = fits.empty() && narrow && !place_with(demand, {}).empty();
   return {std::move(fits), would_fit ? WaitReason::priority : WaitReason::resources};
+}
+
+Vacancies::Found Vacancies::find_by_leanings(const Shape& shape, std::span<const Room> rooms) {
+  const auto order = leanings_.ranked(shape.claim, rooms);
+  std::vector<Room> ranked;
+  ranked.reserve(order.size());
+  for (const auto room : order) ranked.push_back(rooms[room]);
+  auto found = find_in_particular(shape, ranked);
+  for (auto& fit : found.fits) fit.room = order[fit.room];
+  return found;
 }
 
 std::vector<Fit> Vacancies::find_smaller(const Shape& shape, const std::vector<Fit>& fits,

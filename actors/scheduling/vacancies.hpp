@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "actors/scheduling/leanings.hpp"
 #include "actors/scheduling/timeline.hpp"
 #include "actors/scheduling/windows.hpp"
 #include "protocol/records/wait.hpp"
@@ -39,8 +40,11 @@ class Vacancies {
   /// Keeps all later jobs off the nodes that suit this demand.
   void close_for(const Demand& demand);
 
-  /// Held to the nodes that can run its user's programs, if some cannot.
-  Demand demand_of(const Shape& shape) const;
+  /// It will run there, now or after others.
+  void note_place(const Shape& shape, const std::vector<Fit>& fits);
+
+  /// Held to the nodes that can run its user's programs, and that its spreads still allow.
+  Demand demand_of(const Shape& shape);
 
  private:
   /// Of a demand.
@@ -52,12 +56,14 @@ class Vacancies {
   Found find_in_general(const Shape& shape, size_t& first_room, std::span<const Room> rooms);
   Found find_in_particular(const Shape& shape, std::span<const Room> rooms,
                            const std::function<bool(const LedgerNode&)>& spurns = {});
+  Found find_by_leanings(const Shape& shape, std::span<const Room> rooms);
   Narrowing within_reservations(Instant until);
 
   const Snapshot& snapshot_;
   Timeline& timeline_;
   const Instant now_;
   const Packing packing_;
+  Leanings leanings_{snapshot_.ledger};
   std::vector<Room> rooms_;
   size_t ready_rooms_ = 0;  ///< The first so many are of nodes that are on.
   bool is_timeline_ahead_ = false;

@@ -13,7 +13,9 @@ namespace troupe {
 using StoreHandle = Interface<
     Answers<Commit>,          // answered once on disk; commits that arrive together share a sync
     Answers<SaveNode>,
+    Answers<SaveNodeEvent>,
     Takes<Flush>,             // from itself: the end of a group of commits
+    Answers<AwaitWrite>,      // answered after the next write, or a few seconds
     Answers<BeginTerm>,       // from now on, refuse commits that accept an earlier scheduler's offer
     Answers<LoadJob>,
     Answers<LoadPayload>,
@@ -31,6 +33,7 @@ using ReaderHandle = Interface<
     Answers<FindSubmission>,  // the job that a user's key has given
     Answers<FindJobs>,
     Answers<FindEvents>,
+    Answers<FindFeed>,        // the events of all jobs and nodes
     Answers<Resolve>>;        // refuse unknown jobs, and name elements by array and index
 
 /// The one writer of queue order and capacity.
@@ -42,6 +45,8 @@ using SchedulerHandle = Interface<
     Takes<Reconfigured>,
     Answers<Admit>,           // could the known nodes and the limits ever let this job start?
     Answers<ExplainQueued>,   // the last decision on these jobs
+    Answers<CountQueued>,
+    Answers<DescribeEvaluations>,
     Answers<DescribeUsage>,
     Answers<DescribeNodes>>;
 
@@ -140,6 +145,20 @@ using AuthorityHandle = caf::typed_actor<
     Answers<NewToken>,
     Answers<RevokeNode>>;     // also cuts the node's link
 
+/// Knows users by name, and by their tokens for the HTTP API.
+using UsersHandle = Interface<
+    Answers<LookUpUser>,
+    Answers<OnBehalf<api::Authenticate>>,
+    Answers<OnBehalf<api::CreateBearer>>,
+    Answers<OnBehalf<api::ListBearers>>,
+    Answers<OnBehalf<api::RevokeBearer>>>;
+
+/// The one writer of registrations.
+using RegistryHandle = Interface<
+    Answers<OnBehalf<api::SaveRegistration>>,
+    Answers<OnBehalf<api::ListRegistrations>>,
+    Answers<OnBehalf<api::ReadSource>>>;
+
 /// Runs hooks. It answers at the latest just after `[timeouts] hook`, and at once for an unset hook.
 using HooksHandle = caf::typed_actor<
     Answers<RunHook>,
@@ -215,6 +234,8 @@ inline Address<ConfigurationHandle> configuration() { return {"/controller/confi
 inline Address<AftermathHandle> aftermath() { return {"/controller/aftermath"}; }
 inline Address<AccountingHandle> accounting() { return {"/controller/accounting"}; }
 inline Address<AuthorityHandle> authority() { return {"/controller/authority"}; }
+inline Address<UsersHandle> users() { return {"/controller/users"}; }
+inline Address<RegistryHandle> registry() { return {"/controller/registry"}; }
 inline Address<DeskHandle> controller_desk() { return {"/controller/gateway"}; }
 inline Address<HooksHandle> controller_hooks() { return {"/controller/programs"}; }
 inline Address<SubmitFilterHandle> submit_filter() { return {"/controller/programs"}; }

@@ -29,6 +29,18 @@ struct SaveNode {
   TROUPE_MESSAGE(SaveNode)
 };
 
+struct SaveNodeEvent {
+  using Answer = WriteResult;
+  NodeEvent event;
+  TROUPE_MESSAGE(SaveNodeEvent)
+};
+
+struct AwaitWrite {
+  using Answer = Result<api::Done>;
+  uint64_t after = 0;  ///< Answered at once if the events go further.
+  TROUPE_MESSAGE(AwaitWrite)
+};
+
 struct Flush {
   TROUPE_MESSAGE(Flush)
 };
@@ -163,6 +175,12 @@ struct FindEvents {
   TROUPE_MESSAGE(FindEvents)
 };
 
+struct FindFeed {
+  using Answer = Result<FeedPage>;
+  api::FollowEvents query;
+  TROUPE_MESSAGE(FindFeed)
+};
+
 struct Resolve {
   using Answer = Result<Dependencies>;
   Dependencies dependencies;
@@ -185,6 +203,7 @@ struct Admit {
   uint32_t uid = 0;
   Association association;
   uint64_t units = 0;  ///< The jobs that it would add to the queue.
+  bool may_fit_nowhere = false;
   TROUPE_MESSAGE(Admit)
 };
 
@@ -208,6 +227,21 @@ struct DescribeNodes {
 struct DescribeUsage {
   using Answer = Result<api::UsageReport>;
   TROUPE_MESSAGE(DescribeUsage)
+};
+
+struct QueueCounts {
+  std::vector<JobCount> by_reason;
+  TROUPE_MESSAGE(QueueCounts)
+};
+
+struct CountQueued {
+  using Answer = Result<QueueCounts>;
+  TROUPE_MESSAGE(CountQueued)
+};
+
+struct DescribeEvaluations {
+  using Answer = Result<api::EvaluationList>;
+  TROUPE_MESSAGE(DescribeEvaluations)
 };
 
 /// Replaces what the scheduler knows of these users.
@@ -372,6 +406,24 @@ struct RevokeNode {
   using Answer = Result<api::Done>;
   std::string node;
   TROUPE_MESSAGE(RevokeNode)
+};
+
+// ---- To the keepers of users' tokens and registrations
+
+/// A user's request, for an actor that applies the rules of access itself.
+template <class Request>
+struct OnBehalf {
+  using Answer = Result<typename Request::Answer>;
+  static constexpr std::string_view record_name = Request::record_name;
+  User user;
+  bool is_admin = false;
+  Request request;
+};
+
+struct LookUpUser {
+  using Answer = Result<User>;
+  std::string name;
+  TROUPE_MESSAGE(LookUpUser)
 };
 
 // ---- To a site's programs

@@ -3,13 +3,17 @@
 // What users can ask of a daemon. Each request names its answer; any may get a Refusal instead.
 
 #include "protocol/records/actor_status.hpp"
+#include "protocol/records/bearer.hpp"
 #include "protocol/records/cluster_config.hpp"
 #include "protocol/records/consumption.hpp"
 #include "protocol/records/event.hpp"
+#include "protocol/records/feed.hpp"
 #include "protocol/records/launch.hpp"
 #include "protocol/records/limits.hpp"
+#include "protocol/records/metrics.hpp"
 #include "protocol/records/node.hpp"
 #include "protocol/records/refusal.hpp"
+#include "protocol/records/registration.hpp"
 #include "protocol/records/wait.hpp"
 
 namespace troupe::api {
@@ -26,7 +30,8 @@ struct DaemonInfo {
   ClusterConfig config;
   bool is_controller = true;
   std::optional<std::string> node;
-  TROUPE_RECORD(DaemonInfo, version, pid, cluster, config, is_controller, node)
+  std::string http_url;  ///< Empty unless it serves HTTP.
+  TROUPE_RECORD(DaemonInfo, version, pid, cluster, config, is_controller, node, http_url)
 };
 
 struct Accepted {
@@ -60,7 +65,8 @@ struct EventPage {
 struct ActorPage {
   std::vector<ActorSummary> actors;
   std::optional<std::string> next;
-  TROUPE_RECORD(ActorPage, actors, next)
+  uint64_t matching = 0;  ///< In any order but by path: how many there are in all.
+  TROUPE_RECORD(ActorPage, actors, next, matching)
 };
 
 struct NodeList {
@@ -80,7 +86,9 @@ struct Submit {
   Payload payload;
   std::string key;
   bool is_trial = false;  ///< It is checked like any other, but no job is made, and the id is 0.
-  TROUPE_RECORD(Submit, spec, payload, key, is_trial)
+  bool may_fit_nowhere = false;  ///< It is accepted even if no known node could run it.
+  std::string user;              ///< Whose job it is to be. Only an administrator may name another.
+  TROUPE_RECORD(Submit, spec, payload, key, is_trial, may_fit_nowhere, user)
 };
 
 struct Act {
@@ -105,8 +113,9 @@ struct ListJobs {
   bool elements_too = false;  ///< Each array is followed by its elements that have records.
   /// The unfinished jobs, and those that ended at this time or later. It costs what it lists.
   std::optional<Instant> ended_since;
+  std::vector<JobId> ids;  ///< In place of all the rest but `after`: those of these that exist.
   TROUPE_RECORD(ListJobs, ended_too, user, name, states, elements_of, after, limit, node,
-                elements_too, ended_since)
+                elements_too, ended_since, ids)
 };
 
 struct ShowJob {
@@ -170,6 +179,26 @@ struct ReadOutput {
   TROUPE_RECORD(ReadOutput, job, attempt, stream, offset, consumes)
 };
 
+/// Looks into the folder of an attempt with the group executor, with its owner's rights.
+struct ReadFolder {
+  using Answer = OutputChunk;
+  AttemptId attempt;
+  FolderQuery query;
+  uint64_t offset = 0;
+  uint32_t max_bytes = limits::output_chunk_bytes;
+  TROUPE_RECORD(ReadFolder, attempt, query, offset, max_bytes)
+};
+
+/// The events of all jobs and nodes. If there are none yet it is answered when there may be, or a
+/// registration has changed; at the latest after `patience`, which is cut to a few seconds.
+struct FollowEvents {
+  using Answer = FeedPage;
+  std::optional<uint64_t> after;          ///< Unset: none, only how far they go.
+  uint32_t limit = limits::page_entries;  ///< Zero: none, only how far they go once they go on.
+  Duration patience{};
+  TROUPE_RECORD(FollowEvents, after, limit, patience)
+};
+
 struct ListNodes {
   using Answer = NodeList;
   TROUPE_RECORD(ListNodes)
@@ -218,13 +247,142 @@ struct ListActors {
   std::optional<std::string> kind;
   std::optional<std::string> node;
   std::string after;
-  TROUPE_RECORD(ListActors, kind, node, after)
+  std::optional<std::string> parent;    ///< Only the children of the actor at this path.
+  std::string containing;               ///< In its path, kind or state.
+  bool only_troubled = false;           ///< Faulty or overdue.
+  ActorOrder order = ActorOrder::path;  ///< With any other, there is only one page.
+  uint32_t limit = limits::page_entries;
+  TROUPE_RECORD(ListActors, kind, node, after, parent, containing, only_troubled, order, limit)
 };
 
 struct ShowActor {
   using Answer = ActorDetail;
   std::string path;
   TROUPE_RECORD(ShowActor, path)
+};
+
+struct ActorTrace {
+  std::vector<TracedMessage> messages;  ///< A gap in their numbers is what the reader has missed.
+  TROUPE_RECORD(ActorTrace, messages)
+};
+
+/// Answered at once. The actor is traced until a few seconds after the last of these.
+struct TraceActor {
+  using Answer = ActorTrace;
+  std::string path;
+  uint64_t after = 0;
+  TROUPE_RECORD(TraceActor, path, after)
+};
+
+struct ShowMetrics {
+  using Answer = Metrics;
+  TROUPE_RECORD(ShowMetrics)
+};
+
+struct EvaluationList {
+  std::vector<EvaluationSummary> evaluations;  ///< The latest, oldest first.
+  std::vector<WaitingShape> waiting;           ///< Those with the oldest jobs.
+  TROUPE_RECORD(EvaluationList, evaluations, waiting)
+};
+
+struct ListEvaluations {
+  using Answer = EvaluationList;
+  TROUPE_RECORD(ListEvaluations)
+};
+
+struct ExtensionReply {
+  std::string text;
+  int32_t exit_code = 0;
+  TROUPE_RECORD(ExtensionReply, text, exit_code)
+};
+
+struct CallExtension {
+  using Answer = ExtensionReply;
+  std::string name;
+  std::optional<std::string> node;  ///< Unset: the controller's.
+  std::vector<std::string> arguments;
+  TROUPE_RECORD(CallExtension, name, node, arguments)
+};
+
+struct NewBearer {
+  std::string token;  ///< Given only this once.
+  Bearer bearer;
+  std::string http_url;  ///< The controller's, or empty.
+  TROUPE_RECORD(NewBearer, token, bearer, http_url)
+};
+
+/// A token for the HTTP API.
+struct CreateBearer {
+  using Answer = NewBearer;
+  std::string label;
+  Duration lifetime = std::chrono::days{30};
+  std::string user;  ///< Empty: the caller. Only an administrator may name another.
+  bool is_for_shell = false;
+  bool needs_http = false;  ///< Refuse it unless the controller serves HTTP.
+  TROUPE_RECORD(CreateBearer, label, lifetime, user, is_for_shell, needs_http)
+};
+
+struct BearerList {
+  std::vector<Bearer> bearers;
+  TROUPE_RECORD(BearerList, bearers)
+};
+
+/// The caller's, or for an administrator everybody's.
+struct ListBearers {
+  using Answer = BearerList;
+  TROUPE_RECORD(ListBearers)
+};
+
+struct RevokeBearer {
+  using Answer = Done;
+  std::string id;
+  TROUPE_RECORD(RevokeBearer, id)
+};
+
+struct Identity {
+  Bearer bearer;
+  bool is_admin = false;
+  TROUPE_RECORD(Identity, bearer, is_admin)
+};
+
+/// Whom a token stands for. Who asks does not matter.
+struct Authenticate {
+  using Answer = Identity;
+  std::string token;
+  TROUPE_RECORD(Authenticate, token)
+};
+
+/// Refused as in the wrong state unless `index` is the stored one, or 0 for a new name. With a
+/// source, the caller becomes its owner.
+struct SaveRegistration {
+  using Answer = Registration;
+  Registration registration;
+  std::optional<RegisteredSource> source;
+  bool is_trial = false;  ///< It is only checked.
+  TROUPE_RECORD(SaveRegistration, registration, source, is_trial)
+};
+
+struct RegistrationPage {
+  std::vector<Registration> registrations;
+  std::optional<std::string> next;
+  TROUPE_RECORD(RegistrationPage, registrations, next)
+};
+
+/// By name.
+struct ListRegistrations {
+  using Answer = RegistrationPage;
+  std::string prefix;
+  std::string after;
+  uint32_t limit = limits::page_entries;
+  std::optional<uint64_t> number;  ///< Instead, just this one.
+  TROUPE_RECORD(ListRegistrations, prefix, after, limit, number)
+};
+
+struct ReadSource {
+  using Answer = RegisteredSource;
+  std::string name;
+  uint64_t version = 0;
+  TROUPE_RECORD(ReadSource, name, version)
 };
 
 struct CrashActor {
@@ -246,12 +404,17 @@ struct Shutdown {
   TROUPE_RECORD(Shutdown)
 };
 
-using Request = std::variant<Ping, Submit, Act, ListJobs, ShowJob, AwaitJob, ListEvents, ReadOutput,
-                             ListNodes, ListActors, ShowActor, CrashActor, CancelAll, Shutdown,
-                             ActOnNode, IssueToken, ApplyConfig, ShowUsage, AwaitStep, Exchange>;
+using Request =
+    std::variant<Ping, Submit, Act, ListJobs, ShowJob, AwaitJob, ListEvents, ReadOutput, ListNodes,
+                 ListActors, ShowActor, CrashActor, CancelAll, Shutdown, ActOnNode, IssueToken,
+                 ApplyConfig, ShowUsage, AwaitStep, Exchange, ReadFolder, FollowEvents, TraceActor,
+                 ShowMetrics, ListEvaluations, CallExtension, CreateBearer, ListBearers,
+                 RevokeBearer, Authenticate, SaveRegistration, ListRegistrations, ReadSource>;
 
 using Response =
     std::variant<Refusal, Done, DaemonInfo, Accepted, JobView, JobPage, EventPage, OutputChunk,
-                 NodeList, ActorPage, ActorDetail, Token, UsageReport, StepView, ReturnDelivery>;
+                 NodeList, ActorPage, ActorDetail, Token, UsageReport, StepView, ReturnDelivery,
+                 FeedPage, ActorTrace, Metrics, EvaluationList, ExtensionReply, NewBearer,
+                 BearerList, Identity, Registration, RegistrationPage, RegisteredSource>;
 
 }  // namespace troupe::api

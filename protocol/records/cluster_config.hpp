@@ -70,8 +70,9 @@ struct PowerPool {
   uint32_t batch = 100;                       ///< The most nodes in one run of a program.
   uint32_t resume_rate = 300;                 ///< Nodes a minute.
   uint32_t suspend_rate = 60;
+  std::string provider;  ///< The extension that does the three programs' work, or empty.
   TROUPE_RECORD(PowerPool, resume, suspend, resume_failed, idle, resume_timeout, suspend_timeout,
-                retry, keep_warm, batch, resume_rate, suspend_rate)
+                retry, keep_warm, batch, resume_rate, suspend_rate, provider)
 };
 
 struct Partition {
@@ -81,6 +82,21 @@ struct Partition {
   std::optional<Duration> max_time;
   ServiceClass service;  ///< Its limits have no `max_time` of their own.
   TROUPE_RECORD(Partition, all_nodes, nodes, is_default, max_time, service)
+};
+
+TROUPE_ENUM(RunsOn, controller, nodes, both)
+// What becomes of a submission that an extension fails to judge.
+TROUPE_ENUM(Fallback, refuse, accept)
+
+/// A shared library that adds an actor to daemons.
+struct ExtensionConfig {
+  std::string library;  ///< An absolute path.
+  RunsOn runs_on = RunsOn::controller;
+  Duration deadline = std::chrono::seconds{5};  ///< For each call.
+  Fallback fallback = Fallback::refuse;
+  /// Its own table. Values of other kinds are kept as text, and nested keys have dots.
+  std::map<std::string, std::vector<std::string>, std::less<>> settings;
+  TROUPE_RECORD(ExtensionConfig, library, runs_on, deadline, fallback, settings)
 };
 
 /// The cluster file, read.
@@ -99,8 +115,9 @@ struct ClusterConfig {
   std::map<std::string, Qos, std::less<>> qos;
   std::map<std::string, int64_t, std::less<>> licenses;
   std::map<std::string, AdvanceReservation, std::less<>> reservations;
+  std::map<std::string, ExtensionConfig, std::less<>> extensions;
   TROUPE_RECORD(ClusterConfig, timeouts, access, hooks, health, nodes, power, partitions,
-                scheduling, priority, users, accounts, qos, licenses, reservations)
+                scheduling, priority, users, accounts, qos, licenses, reservations, extensions)
 };
 
 /// A short fingerprint, to tell at a glance whether two daemons run the same configuration.

@@ -1,5 +1,6 @@
 #include "protocol/records/event.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "protocol/records/text.hpp"
@@ -121,6 +122,18 @@ std::string text_of(const StepStopRequested& stop) {
 
 std::string text_of(const StepEnded& ended) {
   return step_text(ended.step.number) + " ended: " + ended.step.outcome.value_or(Outcome{}).detail;
+}
+
+std::string text_of(const TaskChanged& changed) {
+  const auto& task = changed.task;
+  auto text = "task " + task.name + " is " + std::string{name_of(task.state)};
+  if (task.restarts > 0) text += " after " + counted(task.restarts, "restart");
+  const auto telling =
+      std::find_if(task.events.rbegin(), task.events.rend(), [](const auto& event) {
+        return event.kind == TaskEventKind::started || !event.detail.empty();
+      });
+  return telling == task.events.rend() || telling->detail.empty() ? text
+                                                                  : text + ": " + telling->detail;
 }
 
 }  // namespace

@@ -146,10 +146,16 @@ struct StepEnded {
   TROUPE_RECORD(StepEnded, attempt, step)
 };
 
-using Any = std::variant<Submitted, Held, Released, Updated, DependenciesMet, BeginReached, Placed,
-                         StageEntered, Started, Signalled, StopRequested, AttemptEnded, Requeued,
-                         Ended, ElementsDetached, ElementsUnblocked, ElementsWithdrawn, Reopened,
-                         SingledOut, Stranded, StepAsked, StepPlaced, StepStopRequested, StepEnded>;
+struct TaskChanged {
+  TaskReport task;
+  TROUPE_RECORD(TaskChanged, task)
+};
+
+using Any =
+    std::variant<Submitted, Held, Released, Updated, DependenciesMet, BeginReached, Placed,
+                 StageEntered, Started, Signalled, StopRequested, AttemptEnded, Requeued, Ended,
+                 ElementsDetached, ElementsUnblocked, ElementsWithdrawn, Reopened, SingledOut,
+                 Stranded, StepAsked, StepPlaced, StepStopRequested, StepEnded, TaskChanged>;
 
 }  // namespace troupe::event
 

@@ -39,8 +39,9 @@ struct Attempt {
   /// The unfinished ones and the latest to end, by number. The events have all that have ended.
   std::vector<JobStep> job_steps;
   std::optional<uint32_t> last_job_step;
+  std::vector<TaskReport> tasks;  ///< Of the group executor. Only the latest attempts keep them.
   TROUPE_RECORD(Attempt, number, cluster, shares, stages, steps, ended_at, outcome, usage,
-                kill_timeout, job_steps, last_job_step)
+                kill_timeout, job_steps, last_job_step, tasks)
 
   std::optional<Instant> began(Stage stage) const;
 };

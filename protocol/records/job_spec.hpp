@@ -1,12 +1,14 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "protocol/records/array_spec.hpp"
 #include "protocol/records/dependency.hpp"
 #include "protocol/records/resources.hpp"
+#include "protocol/records/task_plan.hpp"
 
 namespace troupe {
 
@@ -28,6 +30,16 @@ struct WarningSignal {
   TROUPE_RECORD(WarningSignal, signal, before, target)
 };
 
+TROUPE_ENUM(Growth, doubling, constant, fibonacci)
+
+/// For retries that do not simply double their delay.
+struct RetryPace {
+  Growth growth = Growth::doubling;
+  std::optional<Duration> longest_delay;
+  std::optional<Duration> window;  ///< Only failures this recent count against the retries.
+  TROUPE_RECORD(RetryPace, growth, longest_delay, window)
+};
+
 /// When a job may start, how long it may run, and what follows a failure.
 struct Policies {
   std::string partition;
@@ -45,9 +57,12 @@ struct Policies {
   std::optional<Duration> stop_after_disconnect;
   std::string reservation;  ///< The AdvanceReservation to run in, or empty.
   OnImpossible on_impossible = OnImpossible::cancel;
+  std::shared_ptr<const RetryPace> retry_pace;
+  /// From TERM to KILL, in place of the cluster's; see `limits::own_kill_timeout`.
+  std::optional<Duration> kill_timeout;
   TROUPE_RECORD(Policies, partition, account, qos, priority, hold, begin, dependencies, time_limit,
                 warning, retries, retry_delay, requeue, stop_after_disconnect, reservation,
-                on_impossible)
+                on_impossible, retry_pace, kill_timeout)
 };
 
 /// Where a job runs, reads and writes. Paths hold Slurm's patterns, such as %j, and are relative to
@@ -89,7 +104,8 @@ struct Task {
   std::string name;
   /// The program and its arguments; with a script, only the script's arguments.
   std::vector<std::string> command;
-  TROUPE_RECORD(Task, name, command)
+  std::optional<TaskPlan> plan;  ///< In place of `command`, for the group executor.
+  TROUPE_RECORD(Task, name, command, plan)
 };
 
 /// The bulky and private part of a job. It stays in the store until the job is sent to a node.

@@ -7,6 +7,7 @@
 
 #include "protocol/records/command.hpp"
 #include "protocol/records/job.hpp"
+#include "protocol/records/node.hpp"
 #include "protocol/records/parcel.hpp"
 
 namespace troupe {
@@ -28,8 +29,11 @@ struct LaunchSpec {
   /// For any step but 0. Then `spec.policies` has the step's own time limit and warning, counted
   /// from its start, and the payload is empty.
   std::optional<JobStep> job_step;
+  std::optional<NodeFacts> node;  ///< For the group executor: as the configuration amends them.
+  /// Put before the job's command, on its node, by the extension that is its executor.
+  std::vector<std::string> wrapper;
   TROUPE_RECORD(LaunchSpec, step, cluster, owner, spec, element, shares, payload, kill_timeout,
-                task_prolog, task_epilog, hook_timeout, job_step)
+                task_prolog, task_epilog, hook_timeout, job_step, node, wrapper)
 };
 
 /// A new time limit, counted from the step's start.
@@ -57,9 +61,10 @@ struct StepReport {
   std::optional<Instant> ended_at;
   std::optional<Outcome> outcome;  ///< Present exactly in the phase `ended`.
   Usage usage;
-  std::string epilog_fault;  ///< It counts against the node, not the job.
+  std::string epilog_fault;       ///< It counts against the node, not the job.
+  std::vector<TaskReport> tasks;  ///< Of the group executor.
   TROUPE_RECORD(StepReport, step, phase, process, started_at, stop, ended_at, outcome, usage,
-                epilog_fault)
+                epilog_fault, tasks)
 };
 
 /// What a node finds in its spool.
@@ -79,6 +84,24 @@ struct StuckProcesses {
 
 TROUPE_ENUM(OutputStream, out, err)
 
+// What is wanted of a path: its own entry, those of the folder that it is, or its bytes.
+TROUPE_ENUM(FileAspect, entry, listing, bytes)
+
+/// Something in the folder that the group executor gives an attempt.
+struct FolderQuery {
+  std::string path;  ///< It cannot lead out of that folder.
+  FileAspect aspect = FileAspect::bytes;
+  TROUPE_RECORD(FolderQuery, path, aspect)
+};
+
+struct FileEntry {
+  std::string name;
+  uint32_t mode = 0;  ///< As `stat` gives it.
+  uint64_t bytes = 0;
+  Instant modified_at;
+  TROUPE_RECORD(FileEntry, name, mode, bytes, modified_at)
+};
+
 /// A part of a step's output, to be read with its owner's rights.
 struct OutputQuery {
   StepId step;
@@ -87,14 +110,16 @@ struct OutputQuery {
   std::string path;  ///< Empty if the node keeps the stream.
   uint64_t offset = 0;
   uint32_t max_bytes = 0;
-  bool consumes = false;  ///< As in api::ReadOutput.
-  TROUPE_RECORD(OutputQuery, step, owner, stream, path, offset, max_bytes, consumes)
+  bool consumes = false;                 ///< As in api::ReadOutput.
+  std::optional<FolderQuery> in_folder;  ///< In place of `stream` and `path`.
+  TROUPE_RECORD(OutputQuery, step, owner, stream, path, offset, max_bytes, consumes, in_folder)
 };
 
 struct OutputChunk {
-  std::string bytes;     ///< Empty at the present end, and at a gap.
-  uint64_t missing = 0;  ///< The length of a gap: the stream goes on after so many bytes.
-  TROUPE_RECORD(OutputChunk, bytes, missing)
+  std::string bytes;               ///< Empty at the present end, and at a gap.
+  uint64_t missing = 0;            ///< The length of a gap: the stream goes on after so many bytes.
+  std::vector<FileEntry> entries;  ///< For a FolderQuery, by name.
+  TROUPE_RECORD(OutputChunk, bytes, missing, entries)
 };
 
 /// A parcel for the runner of a step's tasks on one node, or of an allocation.

@@ -33,13 +33,38 @@ std::string cpus_text(int64_t millicpus);
 /// Like "2 CPUs, 4G of memory, 1 gpu".
 std::string to_text(const Resources& resources);
 
-/// Holds on a node where `attribute` has one of `values`, or with `negated` none of them. Every
-/// node has the attributes "name" and "feature".
+// How an attribute must stand to a value. `glob` knows only '*'. The four orders compare numbers
+// if both sides are, and else texts. For `version` and `semver` a value is like ">= 1.2, < 2".
+TROUPE_ENUM(Relation, equals, exists, glob, regex, less, at_most, greater, at_least, version,
+            semver)
+
+/// Holds on a node where `attribute` stands so to one of `values`, or with `negated` to none of
+/// them. Every node has the attributes "name" and "feature"; attributes.hpp has more.
 struct Constraint {
   std::string attribute;
   std::vector<std::string> values;
   bool negated = false;
-  TROUPE_RECORD(Constraint, attribute, values, negated)
+  Relation relation = Relation::equals;
+  TROUPE_RECORD(Constraint, attribute, values, negated, relation)
+};
+
+/// Draws a job to the nodes where all these hold, or with a negative weight away from them.
+struct Affinity {
+  std::vector<Constraint> constraints;
+  int32_t weight = 0;
+  TROUPE_RECORD(Affinity, constraints, weight)
+};
+
+/// Spreads the jobs of one circle over the values of an attribute.
+struct Spread {
+  std::string circle;  ///< Any name. Only one user's jobs count together.
+  std::string attribute;
+  int32_t weight = 0;
+  /// The percentages of `jobs` that values should get; others share the rest. Empty: evenly.
+  std::map<std::string, uint32_t, std::less<>> targets;
+  uint32_t jobs = 0;
+  std::optional<uint32_t> most_each;  ///< Unlike the rest, this is never exceeded.
+  TROUPE_RECORD(Spread, circle, attribute, weight, targets, jobs, most_each)
 };
 
 /// `count` like pieces of a job, each of which must fit on one node.
@@ -62,7 +87,11 @@ struct Demand {
   bool exclusive = false;   ///< Books all CPUs of its nodes.
   bool all_memory = false;  ///< Books all memory of its nodes.
   std::map<std::string, int64_t, std::less<>> licenses;
-  TROUPE_RECORD(Demand, chunks, per_node, arrangement, exclusive, all_memory, licenses)
+  /// These two are only for a job of one piece.
+  std::vector<Affinity> affinities;
+  std::vector<Spread> spreads;
+  TROUPE_RECORD(Demand, chunks, per_node, arrangement, exclusive, all_memory, licenses, affinities,
+                spreads)
 };
 
 /// What an attempt holds on one node.

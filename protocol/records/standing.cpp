@@ -30,6 +30,16 @@ Association association_of(const JobSpec& spec, const User& owner) {
   return {owner.name, spec.policies.account, spec.policies.qos, spec.policies.partition};
 }
 
+std::string circle_of(const Spread& spread, uint32_t uid) {
+  return std::to_string(uid) + ' ' + spread.circle;
+}
+
+std::vector<std::string> circles_of(const Demand& demand, uint32_t uid) {
+  std::set<std::string> circles;
+  for (const auto& spread : demand.spreads) circles.insert(circle_of(spread, uid));
+  return {circles.begin(), circles.end()};
+}
+
 Standing standing_of(const Job& job) {
   const auto& policies = job.spec.policies;
   Standing standing{.job = job.id,
@@ -56,7 +66,8 @@ Standing standing_of(const Job& job) {
                                .since = attempt->began(Stage::running).value_or(placed_at),
                                .time_limit = policies.time_limit,
                                .licenses = job.spec.demand.licenses,
-                               .attempt = attempt->number};
+                               .attempt = attempt->number,
+                               .circles = circles_of(job.spec.demand, job.owner.uid)};
     if (job.state == JobState::stopping) standing.holding->stopping_since = job.since;
     if (job.stop) standing.holding->grace = job.stop->grace;
   }

@@ -28,8 +28,10 @@ struct Holding {
   std::map<std::string, int64_t, std::less<>> licenses;
   uint32_t attempt = 0;  ///< 0 while it is only on offer.
   std::optional<Instant> stopping_since;
-  std::optional<Duration> grace;  ///< Of that stop.
-  TROUPE_RECORD(Holding, shares, since, time_limit, licenses, attempt, stopping_since, grace)
+  std::optional<Duration> grace;     ///< Of that stop.
+  std::vector<std::string> circles;  ///< Those of its spreads.
+  TROUPE_RECORD(Holding, shares, since, time_limit, licenses, attempt, stopping_since, grace,
+                circles)
 };
 
 /// All that the scheduler needs of a job's record. Each replaces the last.
@@ -57,6 +59,10 @@ Standing standing_of(const Job& job);
 /// The spec's demand, held to the nodes of its partition.
 Demand demand_of(const JobSpec& spec);
 Association association_of(const JobSpec& spec, const User& owner);
+/// The name under which that user's jobs in the spread's circle are counted.
+std::string circle_of(const Spread& spread, uint32_t uid);
+/// Each once.
+std::vector<std::string> circles_of(const Demand& demand, uint32_t uid);
 
 /// The scheduler needs an attempt's resources for another job. It may be repeated.
 struct Preempt {

@@ -20,6 +20,7 @@ bool is_idempotent(const api::Request& request) {
            !std::holds_alternative<command::Requeue>(act->command);
   }
   return !std::holds_alternative<api::CrashActor>(request) &&
+         !std::holds_alternative<api::CallExtension>(request) &&
          !std::holds_alternative<api::Shutdown>(request);
 }
 

@@ -82,7 +82,12 @@ void Stage::crash(const std::string& path) {
 }
 
 std::vector<ActorSummary> Stage::actors() const {
-  return context.directory.list("", SIZE_MAX, [](const Vitals&) { return true; });
+  std::vector<ActorSummary> all;
+  context.directory.walk("", [&](const std::shared_ptr<Vitals>& actor) {
+    all.push_back(actor->summary());
+    return Directory::Walk::on;
+  });
+  return all;
 }
 
 Instant Stage::now() const {

@@ -30,7 +30,7 @@ ProgramSettings program_settings(const Home& home) {
 
 DaemonFacts daemon_facts(const DaemonSettings& settings) {
   const auto node = settings.node ? std::optional{settings.node->name} : std::nullopt;
-  return {::getpid(), ::geteuid(), node, settings.shut_down};
+  return {::getpid(), ::geteuid(), node, settings.shut_down, settings.http_url};
 }
 
 std::vector<ChildSpec> store_and_readers(const std::string& folder,
@@ -61,6 +61,8 @@ ChildSpec controller_tree(const DaemonSettings& settings, Context& context) {
       link::authority_actor({authority, settings.certificate_lifetime, daemon.node}));
   children.push_back(controller_programs(program_settings(settings.home)));
   std::ranges::move(controller_core(), std::back_inserter(children));
+  children.push_back(users_actor(daemon));
+  children.push_back(registry_actor());
   children.push_back(gateway_actor(daemon));
   if (port) {
     children.push_back(link::links_actor(

@@ -20,6 +20,7 @@ struct DaemonSettings {
   Duration certificate_lifetime{};
   /// Set, and enrolled, for a daemon that joins another. That one has a node and no controller.
   std::shared_ptr<link::Dialer> dialer;
+  std::string http_url;
 };
 
 }  // namespace troupe

@@ -1,5 +1,7 @@
 // The requests that change jobs.
 
+#include <utility>
+
 #include "actors/job/entitlement.hpp"
 #include "actors/job/validate.hpp"
 #include "protocol/records/codec.hpp"
@@ -63,6 +65,9 @@ void GatewayActor::ask_about(const std::shared_ptr<api::Submit>& request, const 
 
 void GatewayActor::serve(api::Submit& request, const Caller& caller) {
   if (const auto fault = fault_in(request)) return caller.reply(*fault);
+  if (!request.user.empty() && request.user != caller.user.name) {
+    return submit_for_another(request, caller);
+  }
   const auto shared = std::make_shared<api::Submit>(std::move(request));
   if (shared->spec.policies.priority > 0 && !caller.is_admin)
     return turn_down(*shared, raised_priority(), caller);
@@ -76,6 +81,15 @@ void GatewayActor::serve(api::Submit& request, const Caller& caller) {
               shared->spec = std::move(vetted.spec);
               resolve(shared, std::move(vetted.warnings), caller);
             });
+}
+
+void GatewayActor::submit_for_another(api::Submit& request, const Caller& caller) {
+  if (!caller.is_admin) return caller.reply(only_admins_may("run a job as another user"));
+  LookUpUser question{std::exchange(request.user, "")};
+  const auto shared = std::make_shared<api::Submit>(std::move(request));
+  ask_for(caller, at::users(), std::move(question), [this, shared, caller](User& user) {
+    serve(*shared, {std::move(user), caller.is_admin, caller.reply});
+  });
 }
 
 /// A repeat can be refused where the first try was not, as by a limit that its own job fills.
@@ -111,9 +125,12 @@ void GatewayActor::resolve(const std::shared_ptr<api::Submit>& request, Warnings
 void GatewayActor::admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
                          const Caller& caller) {
   const uint64_t units = request->spec.array ? request->spec.array->size() : 1;
-  ask_about(request, caller, at::scheduler(),
-            admission_of(request->spec, caller.user, request->is_trial ? 0 : units, *config()),
-            [this, request, warnings, caller](api::Done&) {
+  auto question =
+      admission_of(request->spec, caller.user, request->is_trial ? 0 : units, *config());
+  question.may_fit_nowhere = request->may_fit_nowhere;
+  ask_about(request, caller, at::scheduler(), std::move(question),
+            [this, request, warnings = warnings, caller](api::Done& done) mutable {
+              if (!done.note.empty()) warnings.push_back(std::move(done.note));
               if (request->is_trial) return caller.reply(api::Accepted{0, warnings});
               ask_about(request, caller, at::jobs(), NewJob{caller.user, request},
                         [caller, warnings](api::Accepted& accepted) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/records/version.hpp"
+#include "runtime/gateway/actor/actor_listing.hpp"
 
 namespace troupe {
 namespace {
@@ -14,15 +15,12 @@ Refusal no_actor_at(const std::string& path) {
   return {RefusalKind::not_found, "there is no actor at '" + path + "'; see `troupe actors`"};
 }
 
-/// Unset for an actor of the controller.
-std::optional<std::string> node_hosting(std::string_view path) {
-  const auto prefix = at::agent("").path;
-  if (!path.starts_with(prefix)) return std::nullopt;
-  path.remove_prefix(prefix.size());
-  return std::string{path.substr(0, path.find('/'))};
-}
-
 }  // namespace
+
+bool is_admin(const User& user, const DaemonFacts& daemon, const ClusterConfig& config) {
+  return user.uid == 0 || user.uid == daemon.uid ||
+         std::ranges::count(config.access.admins, user.name) > 0;
+}
 
 Refusal only_admins_may(std::string_view deed) {
   return {RefusalKind::forbidden, "only an administrator may " + std::string{deed}};
@@ -34,10 +32,7 @@ void Desk::on(RemoteCall& call, const Answer<api::Response>& answer) {
 }
 
 void Desk::on(Call& call) {
-  const auto& user = call.user;
-  const bool is_admin = user.uid == 0 || user.uid == daemon_.uid ||
-                        std::ranges::count(config()->access.admins, user.name) > 0;
-  const Caller caller{std::move(call.user), is_admin, std::move(call.reply)};
+  const Caller caller{call.user, is_admin(call.user, daemon_, *config()), std::move(call.reply)};
   const auto hosts = [&](const std::optional<std::string>& node) {
     if (!is_local(node)) serve_elsewhere(node, call.request, caller);
     return is_local(node);
@@ -46,14 +41,24 @@ void Desk::on(Call& call) {
                  [&](const api::Ping&) {
                    caller.reply(api::DaemonInfo{std::string{product_version()}, daemon_.pid,
                                                 context().cluster, *config(), is_controller_,
-                                                daemon_.node});
+                                                daemon_.node, daemon_.http_url});
                  },
                  [&](const api::Shutdown&) { shut_down(caller); },
                  [&](const api::ListActors& list) {
-                   if (!list.node || hosts(std::optional{*list.node})) list_actors(list, caller);
+                   const bool is_controllers =
+                       list.parent && list.parent->starts_with(at::controller().path);
+                   const auto node = list.node ? list.node : node_hosting(list.parent.value_or(""));
+                   if ((node || is_controllers) && !hosts(node)) return;
+                   caller.reply(list_actors(context().directory, list, steady_clock()));
                  },
                  [&](const api::ShowActor& show) {
                    if (hosts(node_hosting(show.path))) show_actor(show.path, caller);
+                 },
+                 [&](const api::TraceActor& trace) {
+                   if (hosts(node_hosting(trace.path))) trace_actor(trace, caller);
+                 },
+                 [&](api::CallExtension& extension) {
+                   if (hosts(std::optional{extension.node})) call_extension(extension, caller);
                  },
                  [&](const api::CrashActor& crash) {
                    if (hosts(node_hosting(crash.path))) crash_actor(crash.path, caller);
@@ -81,28 +86,29 @@ void Desk::deliver(Delivery& delivery, const Caller& caller) {
   relay(at::launcher(daemon_.node.value()), PassToStep{std::move(delivery)}, caller.reply);
 }
 
-void Desk::list_actors(const api::ListActors& request, const Caller& caller) {
-  api::ActorPage page;
-  page.actors =
-      context().directory.list(request.after, limits::page_entries, [&](const Vitals& actor) {
-        return (!request.kind || actor.kind() == *request.kind) &&
-               (!request.node || node_hosting(actor.path()) == request.node);
-      });
-  if (page.actors.size() == limits::page_entries) page.next = page.actors.back().path;
-  caller.reply(std::move(page));
-}
-
 void Desk::show_actor(const std::string& path, const Caller& caller) {
   const auto vitals = context().directory.vitals(path);
   if (!vitals) return caller.reply(no_actor_at(path));
   ask(
       Address<Interface<>>{path}, Describe{},
       [caller](ActorDetail& detail) { caller.reply(std::move(detail)); },
-      [caller, vitals] {
-        caller.reply(ActorDetail{.summary = vitals->summary(),
-                                 .last_failure = vitals->last_failure().cause});
+      [this, caller, vitals] {
+        caller.reply(ActorDetail{.summary = vitals->summary(steady_clock()),
+                                 .last_failure = vitals->last_failure().cause,
+                                 .failures = vitals->failures()});
       },
       stuck_after);
+}
+
+void Desk::trace_actor(const api::TraceActor& request, const Caller& caller) {
+  if (!caller.is_admin) return caller.reply(only_admins_may("trace an actor"));
+  const auto vitals = context().directory.vitals(request.path);
+  if (!vitals) return caller.reply(no_actor_at(request.path));
+  caller.reply(api::ActorTrace{vitals->follow_trace(request.after, steady_clock())});
+}
+
+void Desk::call_extension(api::CallExtension& request, const Caller& caller) {
+  caller.reply(Refusal{RefusalKind::not_found, "there is no extension '" + request.name + "'"});
 }
 
 void Desk::crash_actor(const std::string& path, const Caller& caller) {

@@ -12,6 +12,7 @@ struct Caller {
   bool may_control(const Job& job) const { return is_admin || job.owner.uid == user.uid; }
 };
 
+bool is_admin(const User& user, const DaemonFacts& daemon, const ClusterConfig& config);
 Refusal only_admins_may(std::string_view deed);
 
 /// What every daemon's gateway does: it tells who is calling, and answers for its own process,
@@ -49,8 +50,9 @@ class Desk : public Actor {
   }
   void shut_down(const Caller& caller);
   void deliver(Delivery& delivery, const Caller& caller);
-  void list_actors(const api::ListActors& request, const Caller& caller);
   void show_actor(const std::string& path, const Caller& caller);
+  void trace_actor(const api::TraceActor& request, const Caller& caller);
+  void call_extension(api::CallExtension& request, const Caller& caller);
   void crash_actor(const std::string& path, const Caller& caller);
 
   DaemonFacts daemon_;

@@ -57,6 +57,7 @@ class GatewayActor : public Desk {
 
   // changes.cpp
   void serve(api::Submit& request, const Caller& caller);
+  void submit_for_another(api::Submit& request, const Caller& caller);
   void serve(api::Act& request, const Caller& caller);
   void serve(api::CancelAll& request, const Caller& caller);
   void cancel_on_node(const api::ListJobs& filter, const Caller& caller);
@@ -77,10 +78,33 @@ class GatewayActor : public Desk {
   void serve(api::ShowJob& request, const Caller& caller);
   void serve(api::ListEvents& request, const Caller& caller);
   void serve(api::ReadOutput& request, const Caller& caller);
+  void serve(api::ReadFolder& request, const Caller& caller);
   void serve(api::ListNodes& request, const Caller& caller);
   void serve(api::ShowUsage& request, const Caller& caller);
   void explain_all(std::vector<api::JobView> views, bool in_depth,
                    const std::function<void(std::vector<api::JobView>&)>& then);
+
+  // watching.cpp
+  void serve(api::FollowEvents& request, const Caller& caller);
+  void serve(api::ShowMetrics& request, const Caller& caller);
+  void serve(api::ListEvaluations& request, const Caller& caller);
+
+  // Other actors decide these.
+  template <class Handle, class Request>
+  void pass_to(const Address<Handle>& to, Request& request, const Caller& caller) {
+    relay(to, OnBehalf<Request>{caller.user, caller.is_admin, std::move(request)}, caller.reply);
+  }
+  void serve(api::Authenticate& it, const Caller& caller) { pass_to(at::users(), it, caller); }
+  void serve(api::CreateBearer& it, const Caller& caller) { pass_to(at::users(), it, caller); }
+  void serve(api::ListBearers& it, const Caller& caller) { pass_to(at::users(), it, caller); }
+  void serve(api::RevokeBearer& it, const Caller& caller) { pass_to(at::users(), it, caller); }
+  void serve(api::SaveRegistration& it, const Caller& caller) {
+    pass_to(at::registry(), it, caller);
+  }
+  void serve(api::ListRegistrations& it, const Caller& caller) {
+    pass_to(at::registry(), it, caller);
+  }
+  void serve(api::ReadSource& it, const Caller& caller) { pass_to(at::registry(), it, caller); }
 
   // awaiting.cpp
   void serve(api::AwaitJob& request, const Caller& caller);
@@ -113,6 +137,8 @@ class GatewayActor : public Desk {
   void serve(api::Shutdown&, const Caller&) {}
   void serve(api::ListActors&, const Caller&) {}
   void serve(api::ShowActor&, const Caller&) {}
+  void serve(api::TraceActor&, const Caller&) {}
+  void serve(api::CallExtension&, const Caller&) {}
   void serve(api::CrashActor&, const Caller&) {}
   void serve(api::Exchange&, const Caller&) {}
 

@@ -11,6 +11,11 @@ namespace {
 /// A query does without an actor's explanation rather than wait longer for it.
 constexpr Duration explanation_patience = std::chrono::seconds{2};
 
+Refusal output_is_private(const Job& job) {
+  return {RefusalKind::forbidden,
+          "the output of job " + to_text(job.ref()) + " belongs to " + job.owner.name};
+}
+
 }  // namespace
 
 void GatewayActor::explain_all(std::vector<api::JobView> views, bool in_depth,
@@ -73,11 +78,7 @@ void GatewayActor::serve(api::ListEvents& request, const Caller& caller) {
 void GatewayActor::serve(api::ReadOutput& request, const Caller& caller) {
   ask_for(caller, at::lookups(), FindJob{request.job}, [this, caller, request](api::JobView& view) {
     const auto& job = view.job;
-    if (!caller.may_control(job)) {
-      return caller.reply(
-          Refusal{RefusalKind::forbidden,
-                  "the output of job " + to_text(job.ref()) + " belongs to " + job.owner.name});
-    }
+    if (!caller.may_control(job)) return caller.reply(output_is_private(job));
     const auto attempt = std::ranges::find(job.attempts, request.attempt, &Attempt::number);
     if (attempt == job.attempts.end() || attempt->steps.empty()) return caller.reply(OutputChunk{});
     const auto& step = attempt->steps.front();
@@ -90,6 +91,24 @@ void GatewayActor::serve(api::ReadOutput& request, const Caller& caller) {
         limits::output_chunk_bytes,
         request.consumes};
     relay(at::node(step.node), FetchOutput{query}, caller.reply);
+  });
+}
+
+void GatewayActor::serve(api::ReadFolder& request, const Caller& caller) {
+  const JobRef ref{request.attempt.job};
+  ask_for(caller, at::lookups(), FindJob{ref}, [this, caller, request](api::JobView& view) {
+    const auto& job = view.job;
+    if (!caller.may_control(job)) return caller.reply(output_is_private(job));
+    const auto attempt = std::ranges::find(job.attempts, request.attempt.number, &Attempt::number);
+    if (job.spec.executor != group_executor || attempt == job.attempts.end()) {
+      return caller.reply(Refusal{RefusalKind::not_found, "that attempt has no folder"});
+    }
+    const OutputQuery query{.step{{job.id, attempt->number}},
+                            .owner = job.owner,
+                            .offset = request.offset,
+                            .max_bytes = std::min(request.max_bytes, limits::output_chunk_bytes),
+                            .in_folder = request.query};
+    relay(at::node(attempt->shares.front().node), FetchOutput{query}, caller.reply);
   });
 }
 

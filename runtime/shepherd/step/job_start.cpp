@@ -109,7 +109,8 @@ void die_with_shepherd(const Assignment& assignment) {
   if (::chdir(folder.c_str()) != 0) throw_errno("cannot enter the working folder " + folder);
   open_streams(launch, assignment.paths);
 
-  const auto words = command_line(*launch.payload, script_path);
+  auto words = command_line(*launch.payload, script_path);
+  words.insert(words.begin(), launch.wrapper.begin(), launch.wrapper.end());
   const auto arguments = as_pointers(words);
   const auto prolog = PrologAnswer::parse(assignment.prolog_answer);
   if (!write_all(STDOUT_FILENO, prolog.printed) || !write_all(STDERR_FILENO, prolog.complaints)) {

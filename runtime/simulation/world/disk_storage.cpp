@@ -20,7 +20,8 @@ class DiskStorage final : public Storage {
     return results;
   }
 
-  WriteResult write_nodes(std::span<const NodeRecord> nodes) override {
+  // Nothing in a simulation follows the nodes' events.
+  WriteResult write_nodes(std::span<const NodeRecord> nodes, std::span<const NodeEvent>) override {
     return sync([&] {
       for (const auto& node : nodes) disk_.nodes[node.facts.name] = node;
     });
@@ -48,6 +49,7 @@ class DiskStorage final : public Storage {
   std::optional<api::JobView> view(const JobRef&) override { throw no_listings(); }
   api::JobPage list(const api::ListJobs&) override { throw no_listings(); }
   api::EventPage events(JobId, uint64_t) override { throw no_listings(); }
+  FeedPage feed(uint64_t, size_t) override { throw no_listings(); }
 
   std::vector<Job> unfinished(JobId after, size_t limit) override {
     // Short pages let changes fall between them, as in a long queue.

@@ -46,6 +46,19 @@ class ReaderActor : public Actor {
     });
   }
 
+  void on(FindFeed& find, const Answer<FindFeed::Answer>& answer) {
+    read(answer, [&]() -> Result<FeedPage> {
+      const auto& query = find.query;
+      const auto last = storage_->last_sequence();
+      if (query.after > last) {
+        return Refusal{RefusalKind::invalid, "there is no event " + std::to_string(*query.after) +
+                                                 " yet; the last is " + std::to_string(last)};
+      }
+      if (!query.after || query.limit == 0) return FeedPage{.read_to = last};
+      return storage_->feed(*query.after, query.limit);
+    });
+  }
+
   void on(Resolve& resolve, const Answer<Resolve::Answer>& answer) {
     read(answer, [&]() -> Result<Dependencies> {
       for (auto& term : resolve.dependencies.terms) {

@@ -56,7 +56,21 @@ class StoreActor : public Actor {
     open_group();
     nodes_.push_back(std::move(save.node));
     node_answers_.push_back(answer);
-    if (nodes_.size() == largest_group) flush();
+    if (node_answers_.size() == largest_group) flush();
+  }
+
+  void on(SaveNodeEvent& save, const Answer<WriteResult>& answer) {
+    open_group();
+    node_events_.push_back(std::move(save.event));
+    node_answers_.push_back(answer);
+    if (node_answers_.size() == largest_group) flush();
+  }
+
+  void on(AwaitWrite& request, const Answer<AwaitWrite::Answer>& answer) {
+    if (storage_->last_sequence() > request.after) return answer(api::Done{});
+    // By then they have all given up.
+    if (followers_.empty()) arm("drop followers", std::chrono::seconds{4}, Outlives::state);
+    followers_.push_back(answer);
   }
 
   void on(Flush&) { flush(); }
@@ -119,6 +133,7 @@ class StoreActor : public Actor {
 
   void on(SaveDocument& save, const Answer<SaveDocument::Answer>& answer) {
     const auto result = storage_->write_document(save.name, save.bytes);
+    wake_followers();
     if (result.status == WriteStatus::written) return answer(api::Done{});
     answer(Refusal{RefusalKind::storage, result.cause});
   }
@@ -138,18 +153,29 @@ class StoreActor : public Actor {
 
   /// The flush queues behind whatever arrived during the last sync, and that is the group.
   void open_group() {
-    if (group_.empty() && nodes_.empty()) tell(at::store(), Flush{});
+    if (group_.empty() && node_answers_.empty()) tell(at::store(), Flush{});
   }
 
   void flush() {
+    if (group_.empty() && node_answers_.empty()) return;
+    const auto began = steady_clock();
     flush_commits();
     flush_nodes();
+    context().meters.count_commit(steady_clock() - began);
+    wake_followers();
   }
 
+  void wake_followers() {
+    for (const auto& answer : std::exchange(followers_, {})) answer(api::Done{});
+  }
+
+  void on_deadline(std::string_view) override { wake_followers(); }
+
   void flush_nodes() {
-    if (nodes_.empty()) return;
+    if (node_answers_.empty()) return;
     const auto answers = std::exchange(node_answers_, {});
-    const auto result = storage_->write_nodes(std::exchange(nodes_, {}));
+    const auto result =
+        storage_->write_nodes(std::exchange(nodes_, {}), std::exchange(node_events_, {}));
     for (const auto& answer : answers) answer(result);
     ++syncs_;
     commits_ += std::ssize(answers);
@@ -202,7 +228,9 @@ class StoreActor : public Actor {
   std::shared_ptr<Storage> storage_;
   std::vector<std::pair<std::shared_ptr<const Change>, Answer<WriteResult>>> group_;
   std::vector<NodeRecord> nodes_;
+  std::vector<NodeEvent> node_events_;
   std::vector<Answer<WriteResult>> node_answers_;
+  std::vector<Answer<AwaitWrite::Answer>> followers_;
   std::string trouble_;
   int64_t commits_ = 0;
   int64_t syncs_ = 0;

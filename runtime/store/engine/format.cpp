@@ -43,7 +43,7 @@ const char* const schema = R"(
 
   CREATE TABLE events (
     sequence INTEGER PRIMARY KEY,
-    job INTEGER NOT NULL,
+    job INTEGER NOT NULL,       -- 0 for a node's event
     ends INTEGER NOT NULL,      -- which of its job's attempts, counted from 1; else 0
     record BLOB NOT NULL);
   CREATE INDEX events_by_job ON events (job);

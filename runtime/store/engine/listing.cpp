@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "protocol/records/text.hpp"
 #include "runtime/store/engine/decoding.hpp"
@@ -125,9 +126,29 @@ class JobScan {
   api::JobPage page_;
 };
 
+api::JobPage list_by_ids(Database& database, const api::ListJobs& filter) {
+  api::JobPage page;
+  size_t bytes = 0;
+  JobId position = filter.after;
+  for (const auto id : std::set<JobId>{filter.ids.begin(), filter.ids.end()}) {
+    if (id <= position) continue;
+    if (page.jobs.size() == limits::page_entries || bytes >= page_record_bytes) {
+      page.next = position;
+      break;
+    }
+    position = id;
+    auto row = database.query("SELECT record FROM jobs WHERE id = ?", id);
+    if (!row.next()) continue;
+    bytes += row.bytes(0).size();
+    page.jobs.push_back(view_of(database, decode_job(database, id, row.bytes(0))));
+  }
+  return page;
+}
+
 }  // namespace
 
 api::JobPage list_jobs(Database& database, const api::ListJobs& filter) {
+  if (!filter.ids.empty()) return list_by_ids(database, filter);
   return JobScan{database, filter}.gather();
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/store/engine/attempt_ends.hpp"
 #include "runtime/store/engine/batch.hpp"
 #include "runtime/store/engine/checkpointer.hpp"
+#include "runtime/store/engine/feed.hpp"
 #include "runtime/store/engine/format.hpp"
 #include "runtime/store/engine/inspection.hpp"
 #include "runtime/store/engine/listing.hpp"
@@ -106,6 +107,11 @@ class Reader : public Interface {
     return list_attempt_ends(database(), after, limit);
   }
 
+  FeedPage feed(uint64_t after, size_t limit) override {
+    const Transaction moment{database(), Mode::read};
+    return read_feed(database(), after, limit);
+  }
+
   uint64_t last_sequence() override { return last_sequence_in(database()); }
 
   std::map<std::string, std::string> documents(std::string_view prefix) override {
@@ -139,12 +145,14 @@ class Store final : public Reader<Storage> {
     return results;
   }
 
-  WriteResult write_nodes(std::span<const NodeRecord> nodes) override {
+  WriteResult write_nodes(std::span<const NodeRecord> nodes,
+                          std::span<const NodeEvent> events) override {
     return result_of(commit([&](bool) {
       for (const auto& node : nodes) {
         database().run("INSERT INTO nodes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
                        node.facts.name, encode(node));
       }
+      for (const auto& event : events) append_node_event(database(), event);
     }));
   }
 

@@ -50,6 +50,8 @@ class StorageReader {
   virtual std::vector<NodeRecord> nodes() = 0;
   /// The attempts that ended after an event, in order. Fewer than `limit` means all there are.
   virtual EndPage attempt_ends(uint64_t after, size_t limit) = 0;
+  /// The events of all jobs and nodes after one, in order. A page may be cut short.
+  virtual FeedPage feed(uint64_t after, size_t limit) = 0;
   virtual uint64_t last_sequence() = 0;
   /// Small records of the whole cluster, by name.
   virtual std::map<std::string, std::string> documents(std::string_view prefix) = 0;
@@ -62,7 +64,8 @@ class Storage : public StorageReader {
   /// refused leaves the others whole. Throws StoreError only if the outcome is unknown.
   virtual std::vector<WriteResult> write(std::span<const Change* const> changes) = 0;
   /// All or none, with one sync. Of two records of a node, the later one stays.
-  virtual WriteResult write_nodes(std::span<const NodeRecord> nodes) = 0;
+  virtual WriteResult write_nodes(std::span<const NodeRecord> nodes,
+                                  std::span<const NodeEvent> events) = 0;
   /// Without `bytes`, removes it.
   virtual WriteResult write_document(std::string_view name,
                                      std::optional<std::string_view> bytes) = 0;

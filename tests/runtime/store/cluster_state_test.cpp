@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(the_last_record_of_each_node_stays) {
                            .quarantine_cause = "disk on fire"};
   const std::vector<NodeRecord> nodes{
       {.facts = {.name = "n2"}}, {.facts = {.name = "n1"}}, drained};
-  BOOST_TEST(name_of(store->write_nodes(nodes).status) == "written");
+  BOOST_TEST(name_of(store->write_nodes(nodes, {}).status) == "written");
   reopen();
   BOOST_TEST(encode(store->nodes()) == encode(std::vector{drained, nodes.front()}));
 }

@@ -189,7 +189,7 @@ BOOST_AUTO_TEST_CASE(documents_and_nodes_are_written_from_the_reserve) {
   BOOST_TEST(name_of(store->write_document("config", bytes).status) == "written");
   BOOST_TEST(!fs::exists(folder + "/reserve"));
   const std::array nodes{NodeRecord{.facts = {.name = "n1"}}};
-  BOOST_TEST(name_of(store->write_nodes(nodes).status) == "written");
+  BOOST_TEST(name_of(store->write_nodes(nodes, {}).status) == "written");
 
   disk.fill();
   const auto refusal = store->write_document("config", std::string(2'000'000, 'd'));

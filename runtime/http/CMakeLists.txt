@@ -1,0 +1,1 @@
+troupe_library(troupe_exchange exchange troupe_records)
