@@ -90,10 +90,12 @@ bool holds(const std::vector<Constraint>& constraints, const Constraint& wanted)
                              [&](const auto& held) { return held.fields() == wanted.fields(); });
 }
 
-/// Those of all its chunks. The others come from a list of nodes, and stay as they are.
+/// The equalities of all its chunks. The others come from a list of nodes or from a Nomad job, and
+/// stay as they are.
 std::vector<Constraint> common_constraints(const Demand& demand) {
   if (demand.chunks.empty()) return {};
   auto common = demand.chunks.front().constraints;
+  std::erase_if(common, [](const Constraint& one) { return one.relation != Relation::equals; });
   for (const auto& chunk : demand.chunks) {
     std::erase_if(common, [&](const auto& one) { return !holds(chunk.constraints, one); });
   }
@@ -184,7 +186,7 @@ void describe_demand(Json& job, const Demand& demand) {
   job["licenses"] = Json::object();
   for (const auto& [name, count] : demand.licenses) job["licenses"][name] = count;
   job["constraints"] = Json::array();
-  for (const auto& [attribute, values, negated] : common_constraints(demand)) {
+  for (const auto& [attribute, values, negated, relation] : common_constraints(demand)) {
     job["constraints"].push_back(
         {{"attribute", attribute}, {"values", values}, {"negated", negated}});
   }
@@ -206,7 +208,8 @@ void describe_demand(Json& job, const Demand& demand) {
 }  // namespace
 
 std::string job_document(const User& owner, const api::Submit& request) {
-  const auto& [spec, payload, key, is_trial] = request;
+  const auto& spec = request.spec;
+  const auto& payload = request.payload;
   const auto& policies = spec.policies;
   Json job{{"user", owner.name},
            {"uid", owner.uid},
@@ -227,7 +230,8 @@ std::string job_document(const User& owner, const api::Submit& request) {
   job["time_limit"] =
       policies.time_limit ? in_units(policies.time_limit->count(), std::micro::den) : Json();
   job["array"] = spec.array ? Json(to_text(*spec.array)) : Json();
-  job["command"] = payload.tasks.empty() ? Json::array() : Json(payload.tasks.front().command);
+  const auto first = payload.tasks.empty() ? Task{} : payload.tasks.front();
+  job["command"] = first.plan ? first.plan->command : first.command;
   job["labels"] = Json::object();
   for (const auto& [name, value] : spec.labels) job["labels"][name] = value;
   describe_demand(job, spec.demand);
