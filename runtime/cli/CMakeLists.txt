@@ -1,5 +1,5 @@
 troupe_library(troupe_cli . troupe_client troupe_config troupe_tasks)
-target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import)
+target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import troupe_nomad_registry)
 
 troupe_program(troupe main.cpp troupe_cli troupe_slurm troupe_pbs)
 # Scripts call it in loops. Fully static, it starts in 0.6 ms; with a shared libc, in 1.0 ms. So it

@@ -39,7 +39,8 @@ std::string help_for(const Invocation& call) {
   const auto usage = "troupe " + call.name + " [OPTIONS] ";
   return call.summary + ".\nUsage: " + usage + "FILE [ARGS]\n       " + usage +
          "-- COMMAND [ARGS]\n\n"
-         "FILE is a script that may hold #TROUPE, #SBATCH or #PBS lines; - is standard input.\n"
+         "FILE is a script that may hold #TROUPE, #SBATCH or #PBS lines, or a Nomad job\n"
+         "in JSON; - is standard input.\n"
          "Options come first: all that follows FILE or -- goes to the job.\n\nOptions:\n" +
          config::submission_options_help();
 }
@@ -70,8 +71,9 @@ config::Surroundings surroundings() {
   return here;
 }
 
-config::Submission read_job(const Invocation& call, config::DefaultOutput output) {
-  auto submission = config::read_submission(call.words, surroundings(), output);
+config::Submission read_job(const Invocation& call, const config::Surroundings& here,
+                            config::DefaultOutput output) {
+  auto submission = config::read_submission(call.words, here, output);
   if (submission.help) throw HelpWanted{help_for(call)};
   if (submission.pty && output == config::DefaultOutput::file) {
     throw UsageError{"a queued job has no terminal; use `troupe run --pty`"};

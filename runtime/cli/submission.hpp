@@ -11,7 +11,8 @@ namespace troupe::cli {
 config::Surroundings surroundings();
 
 /// Reads the caller's words, script and surroundings, and prints the warnings.
-config::Submission read_job(const Invocation& call, config::DefaultOutput output);
+config::Submission read_job(const Invocation& call, const config::Surroundings& here,
+                            config::DefaultOutput output);
 
 /// For --dry-run.
 void print_reading(const config::Submission& submission);

@@ -46,8 +46,10 @@ class Client {
     }
   }
 
- private:
+  /// As `call`, for a request of any kind.
   api::Response respond_to(api::Request request);
+
+ private:
   api::Response keep_trying(const api::Request& request);
   api::Response try_once(const api::Request& request);
   void announce_outage(const std::string& cause);

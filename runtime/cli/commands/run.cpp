@@ -5,6 +5,7 @@
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/following.hpp"
 #include "runtime/cli/interruption.hpp"
+#include "runtime/cli/nomad_file.hpp"
 #include "runtime/cli/relay.hpp"
 #include "runtime/cli/submission.hpp"
 #include "runtime/cli/terminal_job.hpp"
@@ -130,10 +131,21 @@ class Attendance {
   bool cancelled_ = false;
 };
 
+config::Submission job_to_run(const Invocation& call) {
+  auto here = surroundings();
+  auto file = read_nomad_file(call, here, config::DefaultOutput::caller);
+  if (!file) return read_job(call, here, config::DefaultOutput::caller);
+  auto& [submission, user, count] = file->groups.front();
+  if (file->definition.parameters || file->groups.size() > 1 || count != 1 || !user.empty()) {
+    throw UsageError{"`run` follows one allocation, which names no user; use `troupe submit`"};
+  }
+  return std::move(submission);
+}
+
 }  // namespace
 
 int commands::run(const Invocation& call) {
-  auto submission = read_job(call, config::DefaultOutput::caller);
+  auto submission = job_to_run(call);
   if (submission.spec.array) {
     throw UsageError{"`run` follows one job; for an array use `troupe submit`, then `troupe wait`"};
   }
