@@ -1,19 +1,12 @@
-#include <cstdlib>
-
 #include "tests/site/scenario.hpp"
 
 namespace troupe::test {
 namespace {
 
 boost::test_tools::assertion_result with_clients(boost::unit_test::test_unit_id) {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  const auto folder = cache != nullptr && *cache != 0
-                          ? std::filesystem::path{cache}
-                          : std::filesystem::path{home != nullptr ? home : "/"} / ".cache";
   std::error_code unreadable;
   boost::test_tools::assertion_result result{
-      std::filesystem::exists(folder / "troupe/clients/bin/python", unreadable)};
+      std::filesystem::exists(cache_folder() / "clients/bin/python", unreadable)};
   result.message() << "no submitit and dask-jobqueue; scripts/install-clients installs them";
   return result;
 }
