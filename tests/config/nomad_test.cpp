@@ -4,7 +4,7 @@
 #include "config/nomad/job/document.hpp"
 #include "config/nomad/job/submission.hpp"
 #include "protocol/records/attributes.hpp"
-#include "protocol/records/codec.hpp"
+#include "protocol/records/json.hpp"
 #include "runtime/nomad/registry/reconciliation.hpp"
 #include "submitting.hpp"
 #include "tests/support/property.hpp"
@@ -136,6 +136,21 @@ BOOST_AUTO_TEST_CASE(base64_and_ids_lead_back) {
   });
   // Users keep these, and stored registrations hold fingerprints.
   BOOST_TEST(reader::allocation_id({12, 1}, "cluster") == "GOLDEN");
+}
+
+BOOST_AUTO_TEST_CASE(a_stored_record_keeps_its_names) {
+  const nomad::JobRecord record{.groups{{.tasks{{}}}}, .versions{{}}, .evaluations{{}}, .parts{{}}};
+  const auto json = to_json(record);
+  std::string names;
+  for (const auto part : config::split(json, "\n")) {
+    if (config::contains(part, "\": ")) names.append(config::split(part, "\"").at(1)) += ' ';
+  }
+  BOOST_TEST(
+      names ==
+      "name parent pool priority datacenters is_parameterized fingerprint dispatch_token "
+      "groups name count disk_mib tasks name driver mhz memory_mib versions number source at "
+      "index is_stopped evaluations serial at index is_for_stop parts job group first end "
+      "fingerprint version evaluation ");
 }
 
 BOOST_AUTO_TEST_CASE(any_run_of_counts_leaves_each_index_once) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "protocol/records/api.hpp"
 #include "protocol/records/cluster_config.hpp"
 #include "protocol/records/codec.hpp"
 #include "protocol/records/consumption.hpp"
@@ -137,6 +138,40 @@ User uid gid name
 UserHistory by_account last_run_times
 UserPolicy shares account limits
 WarningSignal signal before target
+=before main alongside after
+=controller nodes both
+=doubling constant fibonacci
+=equals exists glob regex less at_most greater at_least version semver
+=pending running dead
+=received set_up set_up_failed started start_failed terminated restarting not_restarting
+=received sibling_failed leader_ended main_ended killing killed
+=refuse accept
+=responding unresponsive absent
+Affinity constraints weight
+Attempt tasks
+Bearer id user label created_at expires_at is_for_shell
+ClusterConfig extensions
+Constraint relation
+Demand affinities spreads
+ExtensionConfig library runs_on deadline fallback settings
+LogRule files file_bytes
+NodeEvent at node liveness power intent health schedulable detail
+Policies retry_pace kill_timeout
+PowerPool provider
+RegisteredSource version bytes
+Registration name owner number index jobs is_retired state
+RestartRule attempts interval delay persists
+RetryPace growth longest_delay window
+Spread circle attribute weight targets jobs most_each
+StepReport tasks
+Task plan
+TaskChanged task
+TaskEvent kind at exit_status signal detail
+TaskFile path content mode sets_variables
+TaskPlan driver driver_config command folder variables files restart logs kill_signal kill_delay
+TaskPlan kill_timeout phase is_sidecar is_leader
+TaskReport name serial state has_failed restarts started_at ended_at events
+TextPiece text variable is_required
 )";
 
 template <class T>
@@ -176,7 +211,8 @@ BOOST_AUTO_TEST_SUITE(stored_format)
 
 BOOST_AUTO_TEST_CASE(released_names_remain) {
   Names present;
-  collect<std::variant<Change, NodeRecord, ClusterConfig, StepReport, Control, History>>(present);
+  collect<std::variant<Change, NodeRecord, ClusterConfig, StepReport, Control, History, Bearer,
+                       NodeEvent, Registration, RegisteredSource>>(present);
   std::istringstream lines{std::string{released}};
   for (std::string owner, members; lines >> owner && std::getline(lines, members);) {
     BOOST_TEST(present.contains(owner), owner << " is gone");
