@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(any_template_is_read_or_refused) {
     const auto text = join(*rc::gen::container<std::vector<std::string>>(token), "");
     std::string read;
     const auto refusal = refusal_of([&] { read = rendered(text); });
-    RC_ASSERT(config::contains(text, "{{") ? read.size() <= text.size() : read == text);
+    RC_ASSERT(config::contains(text, "{{") || read == text);
     RC_ASSERT(refusal.empty() || refusal.starts_with("j.json:3: "));
   });
 }

@@ -31,7 +31,7 @@ std::string chunks_text(const config::Submission& job) {
   for (const auto& chunk : demand.chunks) {
     text.append(" ").append(std::to_string(chunk.count)).append("x");
     text.append(std::to_string(chunk.tasks_each)).append(": ").append(to_text(chunk.each));
-    for (const auto& [attribute, values, negated] : chunk.constraints) {
+    for (const auto& [attribute, values, negated, relation] : chunk.constraints) {
       text.append(" [").append(attribute).append(negated ? "!=" : "=").append(join(values, "|")) +=
           ']';
     }

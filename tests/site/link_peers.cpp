@@ -14,14 +14,6 @@ constexpr size_t header_bytes = 32;
 constexpr char client_handshake = 1;
 constexpr char direct_message = 2;
 
-link::HostPort free_address() {
-  const auto socket = link::listen_on({"127.0.0.1", 0});
-  sockaddr_in address{};
-  socklen_t size = sizeof address;
-  ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size);
-  return {"127.0.0.1", ntohs(address.sin_port)};
-}
-
 link::TlsStream enrolled_stream(link::JoinSettings settings, const link::Alarm& never) {
   std::signal(SIGPIPE, SIG_IGN);
   link::Dialer dialer{std::move(settings)};
@@ -49,6 +41,14 @@ std::string header(char operation, size_t body_bytes, const std::string& receive
 }
 
 }  // namespace
+
+link::HostPort free_address() {
+  const auto socket = link::listen_on({"127.0.0.1", 0});
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size);
+  return {"127.0.0.1", ntohs(address.sin_port)};
+}
 
 Machine::~Machine() {
   const auto text = folder.read("home/trouped.pid");

@@ -7,6 +7,9 @@
 
 namespace troupe::test::linking {
 
+/// On loopback.
+link::HostPort free_address();
+
 /// A site whose daemon is only stopped in the end: it may have no cluster to cancel jobs in.
 struct Machine : Site {
   ~Machine();

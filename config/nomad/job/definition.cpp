@@ -150,7 +150,7 @@ Group read_group(Fields& fields, Family family) {
     if (!spread.targets.empty()) spread.jobs = group.outline.count;
   }
 
-  auto& [spec, payload, key, is_trial, may_fit_nowhere, user] = group.allocation;
+  auto& spec = group.allocation.spec;
   spec = {.name = job.name,
           .executor = std::string{group_executor},
           .demand{.chunks{{.each = room_for(tasks), .constraints = std::move(siting.constraints)}},
@@ -164,14 +164,14 @@ Group read_group(Fields& fields, Family family) {
   if (job.pool != "default" && job.pool != "all") spec.policies.partition = job.pool;
   read_rescheduling(fields.object("ReschedulePolicy"), spec.policies);
   read_disconnection(fields, spec.policies);
-  may_fit_nowhere = true;
-  user = tasks.front().user;
+  group.allocation.may_fit_nowhere = true;
+  group.allocation.user = tasks.front().user;
   for (auto& task : tasks) {
     const auto& plan = *task.task.plan;
     spec.policies.kill_timeout =
         std::max(spec.policies.kill_timeout, std::optional{plan.kill_delay + plan.kill_timeout});
     group.outline.tasks.push_back(std::move(task.outline));
-    payload.tasks.push_back(std::move(task.task));
+    group.allocation.payload.tasks.push_back(std::move(task.task));
   }
   check_group(fields);
   return group;
