@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(base64_and_ids_lead_back) {
               job % reader::evaluation_period);
   });
   // Users keep these, and stored registrations hold fingerprints.
-  BOOST_TEST(reader::allocation_id({12, 1}, "cluster") == "GOLDEN");
+  BOOST_TEST(reader::allocation_id({12, 1}, "cluster") == "47d2be71-de7a-4747-dddb-4c59c54c11dd");
 }
 
 BOOST_AUTO_TEST_CASE(a_stored_record_keeps_its_names) {
