@@ -1,17 +1,13 @@
 #include "runtime/host/attributes.hpp"
 
-#include <arpa/inet.h>
 #include <fcntl.h>
-#include <ifaddrs.h>
-#include <net/if.h>
 #include <sys/utsname.h>
 
-#include <algorithm>
 #include <array>
-#include <memory>
 
-#include "protocol/records/text.hpp"
-#include "runtime/posix/fd.hpp"
+#include "config/scan.hpp"
+#include "runtime/host/addresses.hpp"
+#include "runtime/shepherd/system/descriptors.hpp"
 #include "runtime/shepherd/system/words.hpp"
 
 namespace troupe {
@@ -31,32 +27,33 @@ std::string cpu_model() {
   return {};
 }
 
-/// Empty for a loopback address, and for one that is not of IPv4 or IPv6.
-std::string address_text(const sockaddr& address) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  if (address.sa_family == AF_INET) {
-    const auto& number = reinterpret_cast<const sockaddr_in&>(address).sin_addr;
-    if (ntohl(number.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET) return {};
-    ::inet_ntop(AF_INET, &number, text.data(), text.size());
-  } else if (address.sa_family == AF_INET6) {
-    const auto& number = reinterpret_cast<const sockaddr_in6&>(address).sin6_addr;
-    if (IN6_IS_ADDR_LOOPBACK(&number)) return {};
-    ::inet_ntop(AF_INET6, &number, text.data(), text.size());
+/// By Go's names, which Nomad's constraints use.
+std::string platform_of(std::string_view machine) {
+  constexpr auto by_prefix =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"x86_64", "amd64"},
+                                                                    {"aarch64", "arm64"},
+                                                                    {"armv", "arm"},
+                                                                    {"i386", "386"},
+                                                                    {"i586", "386"},
+                                                                    {"i686", "386"},
+                                                                    {"loongarch64", "loong64"}});
+  for (const auto& [prefix, platform] : by_prefix) {
+    if (machine.starts_with(prefix)) return std::string{platform};
   }
-  return text.data();
+  return std::string{machine};
 }
 
-std::string addresses() {
-  ifaddrs* first = nullptr;
-  if (::getifaddrs(&first) != 0) return {};
-  const std::unique_ptr<ifaddrs, decltype(&::freeifaddrs)> list{first, ::freeifaddrs};
-  std::vector<std::string> found;
-  for (const auto* entry = first; entry != nullptr; entry = entry->ifa_next) {
-    if (entry->ifa_addr == nullptr || (entry->ifa_flags & IFF_UP) == 0) continue;
-    auto text = address_text(*entry->ifa_addr);
-    if (!text.empty() && std::ranges::count(found, text) == 0) found.push_back(std::move(text));
+std::string os_release() {
+  auto text = shepherd::read_or_empty("/etc/os-release");
+  return text.empty() ? shepherd::read_or_empty("/usr/lib/os-release") : text;
+}
+
+std::string release_field(std::string_view release, std::string_view wanted) {
+  for (const auto line : shepherd::split(release, '\n')) {
+    const auto [name, value] = config::cut(config::trim(line), '=');
+    if (name == wanted) return std::string{config::trim(value, "\"'")};
   }
-  return join(found, ",");
+  return {};
 }
 
 }  // namespace
@@ -64,10 +61,21 @@ std::string addresses() {
 std::map<std::string, std::string, std::less<>> machine_attributes() {
   utsname system{};
   ::uname(&system);
+  const auto release = os_release();
+  const auto addresses = machine_addresses();
+  const RouteTables routes{shepherd::read_or_empty("/proc/net/route"),
+                           shepherd::read_or_empty("/proc/net/ipv6_route")};
   std::map<std::string, std::string, std::less<>> attributes{
-      {"arch", system.machine},   {"os", "linux"},
-      {"kernel", system.release}, {"hostname", system.nodename},
-      {"cpu_model", cpu_model()}, {"address", addresses()}};
+      {"arch", system.machine},
+      {"os", "linux"},
+      {"kernel", system.release},
+      {"hostname", system.nodename},
+      {"cpu_model", cpu_model()},
+      {"platform", platform_of(system.machine)},
+      {"distribution", release_field(release, "ID")},
+      {"distribution_version", release_field(release, "VERSION_ID")},
+      {"address", address_list(addresses)},
+      {"main_address", main_address(addresses, routes)}};
   std::erase_if(attributes, [](const auto& attribute) { return attribute.second.empty(); });
   return attributes;
 }

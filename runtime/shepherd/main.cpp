@@ -10,6 +10,7 @@
 #include <exception>
 
 #include "runtime/shepherd/channel.hpp"
+#include "runtime/shepherd/group/foreman.hpp"
 #include "runtime/shepherd/hooks/warden.hpp"
 #include "runtime/shepherd/launcher/launcher.hpp"
 #include "runtime/shepherd/tasks/runner.hpp"
@@ -49,7 +50,8 @@ int main(int argc, char** argv) {
               .open_files = std::stoull(argv[5]),
               .spool = Spool{argv[3]},
               .cpus = CpuPool{CpuPool::usable(), std::stoll(argv[6]), argv[4]},
-              .runner = run_runner};
+              .runner = run_runner,
+              .foreman = run_foreman};
     run_launcher(site, channel_descriptor);
     return 0;
   } catch (const std::exception& error) {

@@ -12,6 +12,7 @@
 
 namespace troupe::shepherd {
 
+struct ForemanSeat;
 struct RunnerSeat;
 struct RunnerEnd;
 
@@ -24,6 +25,8 @@ struct Site {
   CpuPool cpus;
   /// What a first process does that has no program to execute; see step/runner_seat.hpp.
   RunnerEnd (*runner)(RunnerSeat) = nullptr;
+  /// Likewise for a group of tasks; see step/foreman_seat.hpp.
+  void (*foreman)(const ForemanSeat&) = nullptr;
   uint64_t pid_namespace = shepherd::pid_namespace();
   pid_t launcher = ::getpid();
   Doorbell doorbell{spool.doorbell_file()};

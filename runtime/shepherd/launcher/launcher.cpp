@@ -8,6 +8,7 @@
 #include "runtime/shepherd/channel.hpp"
 #include "runtime/shepherd/launcher/output_reader.hpp"
 #include "runtime/shepherd/launcher/steps.hpp"
+#include "runtime/shepherd/spool/group_folders.hpp"
 
 namespace troupe::shepherd {
 namespace {
@@ -16,8 +17,9 @@ using namespace std::chrono_literals;
 
 constexpr auto first_tidy_delay = 1s;
 constexpr auto tidy_interval = 1h;
-/// Tidying comes sooner once steps have left this much output, or the disk is short of room.
+/// Tidying comes sooner once steps have left this much, or the disk is short of room.
 constexpr uint64_t untidy_output_bytes = uint64_t{64} << 20;
+constexpr size_t untidy_folders = most_finished_folders / 10;
 constexpr auto room_check_interval = 10s;
 constexpr auto pulse_interval = 100ms;
 /// Spare cgroups go once the launcher has had nothing to do for this long.
@@ -97,23 +99,26 @@ class Launcher {
     if (DiskRoom::at(site_.spool.output_folder()).is_short()) tidy();
   }
 
-  void count_output(const Usage& usage) {
+  void count_leavings(const StepReport& report) {
     constexpr uint64_t disk_block_bytes = 4096;
-    for (const auto bytes : {usage.output_bytes, usage.error_bytes}) {
+    for (const auto bytes : {report.usage.output_bytes, report.usage.error_bytes}) {
       if (bytes > 0) output_since_tidy_ += std::max(bytes, disk_block_bytes);
     }
-    if (output_since_tidy_ < untidy_output_bytes) return;
+    if (report.outcome && !report.tasks.empty()) ++folders_since_tidy_;
+    if (output_since_tidy_ < untidy_output_bytes && folders_since_tidy_ < untidy_folders) return;
     tidy_at_ = std::min(tidy_at_, Clock::now() + first_tidy_delay);
   }
 
   /// All clean-up whose cost grows with history.
   void tidy() {
     output_since_tidy_ = 0;
+    folders_since_tidy_ = 0;
     tidy_at_ = Clock::now() + tidy_interval;
     const auto work = [&] {
       ::setpriority(PRIO_PROCESS, 0, 10);
       site_.cgroups.remove_abandoned();
       site_.spool.purge_output();
+      purge_group_folders(site_.spool);
       return std::string{};
     };
     try {
@@ -126,7 +131,7 @@ class Launcher {
   void notify(const launcher::Notice& notice) {
     outbox_ += to_frame(notice);
     if (const auto* report = std::get_if<StepReport>(&notice)) {
-      count_output(report->usage);
+      count_leavings(*report);
       deliveries_.on_report(*report);
     }
     if (outbox_.size() < outbox_bytes) return;
@@ -152,6 +157,7 @@ class Launcher {
   Deadline room_check_at_ = Clock::now() + room_check_interval;
   Deadline spoke_at_;
   uint64_t output_since_tidy_ = 0;
+  size_t folders_since_tidy_ = 0;
   SignalQueue signals_{SIGCHLD};
   Errands errands_;
   GroupCache groups_{errands_};

@@ -1,51 +1,23 @@
 #include "runtime/shepherd/launcher/output_reader.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 
 #include "protocol/records/codec.hpp"
-#include "protocol/records/limits.hpp"
-#include "protocol/records/text.hpp"
+#include "runtime/shepherd/launcher/file_reader.hpp"
+#include "runtime/shepherd/launcher/folder_reader.hpp"
 
 namespace troupe::shepherd {
 namespace {
 
 constexpr std::chrono::seconds patience{3};
 
-Refusal refusal(RefusalKind kind, const std::string& path, const std::string& cause) {
-  return {kind, "cannot read " + printable(path) + ": " + cause};
-}
-
-Refusal refusal_for_errno(const std::string& path) {
-  const int error = errno;
-  const auto kind = error == ENOENT   ? RefusalKind::not_found
-                    : error == EACCES ? RefusalKind::forbidden
-                                      : RefusalKind::invalid;
-  return refusal(kind, path, std::strerror(error));
-}
-
 Result<OutputChunk> read_chunk(const std::string& path, const OutputQuery& query) {
-  // Looked at before it is opened, which would disturb the other end of a FIFO.
   struct stat info {};
-  if (::stat(path.c_str(), &info) != 0) return refusal_for_errno(path);
+  if (::stat(path.c_str(), &info) != 0) return read_refusal_for_errno(path);
   if (S_ISCHR(info.st_mode)) return OutputChunk{};  // Such as /dev/null.
-  if (!S_ISREG(info.st_mode)) return refusal(RefusalKind::invalid, path, "it is not a plain file");
-  const Fd file{::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)};
-  if (!file) return refusal_for_errno(path);
-
-  const auto size = static_cast<uint64_t>(info.st_size);
-  if (query.offset >= size) return OutputChunk{};
-  std::string bytes(
-      std::min<uint64_t>({size - query.offset, query.max_bytes, limits::output_chunk_bytes}), '\0');
-  const auto count = ::pread(file.get(), bytes.data(), bytes.size(), query.offset);
-  if (count < 0) return refusal_for_errno(path);
-  bytes.resize(count);
-  return OutputChunk{std::move(bytes)};
+  return read_plain_file(path, info, path, query);
 }
 
 Result<OutputChunk> read_segment(const StreamFiles& files, const OutputQuery& query) {
@@ -83,7 +55,7 @@ Result<OutputChunk> read_as_owner(const OutputQuery& query, const std::optional<
   try {
     become(query.owner, groups);
   } catch (const std::runtime_error& error) {
-    return refusal(RefusalKind::forbidden, query.path, error.what());
+    return read_refusal(RefusalKind::forbidden, query.path, error.what());
   }
   return read_chunk(query.path, query);
 }
@@ -92,16 +64,21 @@ Result<OutputChunk> read_as_owner(const OutputQuery& query, const std::optional<
 
 void read_output(const OutputQuery& query, const Spool& spool, Errands& errands, GroupCache& groups,
                  const std::function<void(Result<OutputChunk>)>& answer) {
-  if (query.path.empty()) return answer(read_kept(query, spool));
+  if (query.path.empty() && !query.in_folder) return answer(read_kept(query, spool));
   const auto known_groups = groups.find(query.owner);
-  const auto pass_on = [answer, path = query.path](const std::optional<std::string>& result) {
+  const auto& path = query.in_folder ? query.in_folder->path : query.path;
+  const auto read = [&] {
+    return encode(query.in_folder ? read_in_folder(query, spool, known_groups)
+                                  : read_as_owner(query, known_groups));
+  };
+  const auto pass_on = [answer, path](const std::optional<std::string>& result) {
     answer(result ? decode<Result<OutputChunk>>(*result)
-                  : refusal(RefusalKind::unavailable, path, "its file system did not answer"));
+                  : read_refusal(RefusalKind::unavailable, path, "its file system did not answer"));
   };
   try {
-    errands.start([&] { return encode(read_as_owner(query, known_groups)); }, patience, pass_on);
+    errands.start(read, patience, pass_on);
   } catch (const std::runtime_error& error) {
-    answer(refusal(RefusalKind::unavailable, query.path, error.what()));
+    answer(read_refusal(RefusalKind::unavailable, path, error.what()));
   }
 }
 

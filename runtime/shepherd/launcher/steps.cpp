@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "protocol/records/limits.hpp"
+#include "runtime/shepherd/spool/group_folders.hpp"
 #include "runtime/shepherd/spool/runner_socket.hpp"
 #include "runtime/shepherd/step/placement.hpp"
 #include "runtime/shepherd/step/shepherd.hpp"
@@ -17,9 +19,28 @@ StepReport refused(const StepId& step, Outcome outcome) {
   return status.report;
 }
 
+bool is_runnable_group(const std::vector<Task>& tasks) {
+  const auto is_fit = [](const Task& task) {
+    return task.plan && task.name.size() <= limits::task_name_bytes;
+  };
+  return !tasks.empty() && tasks.size() <= limits::group_tasks &&
+         std::ranges::all_of(tasks, is_fit);
+}
+
+/// What its status may hold beyond that of any step.
+size_t extra_status_bytes(const Assignment& assignment, const std::string& node) {
+  const auto& launch = *assignment.launch;
+  const auto tasks = has_foreman(launch) ? launch.payload->tasks.size() : 0;
+  return assignment.paths.output.size() + assignment.paths.error.size() + node.size() +
+         tasks * max_task_report_bytes;
+}
+
 /// Why no state of this node would let the step start, if that is so.
 std::optional<std::string> objection_to(const LaunchSpec& launch) {
   if (!launch.payload) return "it has neither a script nor a command";
+  if (has_foreman(launch) && !is_runnable_group(launch.payload->tasks)) {
+    return "its tasks lack plans, or exceed the limits";
+  }
   if (::geteuid() != 0 && must_become(launch.owner)) {
     return "cannot become user " + launch.owner.name + ": the node's daemon does not run as root";
   }
@@ -81,9 +102,8 @@ void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
   const auto path = site_.spool.step_file(step);
   std::optional<StepFile> file;
   try {
-    file = StepFile::create(
-        path, assignment.claim,
-        assignment.paths.output.size() + assignment.paths.error.size() + site_.node_name.size());
+    file =
+        StepFile::create(path, assignment.claim, extra_status_bytes(assignment, site_.node_name));
     const auto body = [&] { run_shepherd(site_, *file, std::move(assignment)); };
     children_.emplace(fork_to("a shepherd", body), step);
   } catch (...) {
@@ -124,6 +144,7 @@ void Steps::amend_orders(const StepId& step, const std::function<void(Orders&)>&
 }
 
 void Steps::drop(const StepId& step) {
+  if (entries_.at(step).task_changes > 0) retire_group_folder(site_.spool, step);
   ::unlink(site_.spool.step_file(step).c_str());
   if (entries_.at(step).runner_uid) RunnerSocket{site_.spool, step}.remove();
   entries_.erase(step);

@@ -51,6 +51,7 @@ class Steps {
   struct Entry {
     Keeper keeper = Keeper::none;
     StepPhase reported = StepPhase::launching;
+    uint64_t task_changes = 0;  ///< The sum of the serials that were reported.
     bool forgotten = false;
     bool cgroup_is_reusable = false;
     std::optional<CgroupLease> lease;

@@ -69,11 +69,14 @@ void Steps::refresh(const StepId& step) {
   entry.cgroup_is_reusable = status.cgroup_is_reusable;
   // Before the report, so that the node is not given new work in between.
   if (entry.keeper != Keeper::none && status.has_ended()) set_stuck(step, status.stuck);
-  if (status.report.phase <= entry.reported) {
+  uint64_t task_changes = 0;
+  for (const auto& task : status.report.tasks) task_changes += task.serial;
+  if (status.report.phase <= entry.reported && task_changes <= entry.task_changes) {
     // A program can turn out to have started after its stop was reported.
     if (status.report.phase != StepPhase::killing || entry.reported != StepPhase::killing) return;
   }
   entry.reported = status.report.phase;
+  entry.task_changes = task_changes;
   if (status.has_ended()) site_.cpus.release(step);
   if (!entry.forgotten) notify_(std::move(status.report));
 }

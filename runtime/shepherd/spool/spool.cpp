@@ -77,11 +77,12 @@ std::optional<StepId> parse_step_name(std::string_view name) {
 }
 
 void Spool::create_folders(const std::string& path) {
-  // Other users may pass through to their own scripts, and see nothing else.
+  // Other users may pass through to their own scripts and folders, and see nothing else.
   const mode_t passable = ::geteuid() == 0 ? 0711 : 0700;
   create_folder(path.substr(0, path.rfind('/')), passable);
   create_folder(path, passable);
   create_folder(path + "/scripts", passable);
+  create_folder(path + "/groups", passable);
   create_folder(path + "/steps", 0700);
   create_folder(path + "/runners", 0700);
   create_folder(path + "/output", 0700);

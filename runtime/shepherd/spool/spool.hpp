@@ -35,6 +35,8 @@ class Spool {
   std::string runner_folder() const { return path_ + "/runners/"; }
   std::string output_folder() const { return path_ + "/output/"; }
   StreamFiles output_files(const StepId& step, OutputStream stream) const;
+  std::string groups_folder() const { return path_ + "/groups/"; }
+  std::string group_folder(const StepId& step) const { return groups_folder() + step_name(step); }
   std::string doorbell_file() const { return path_ + "/doorbell"; }
   std::string contact_file() const { return path_ + "/contact"; }
 

@@ -14,15 +14,15 @@ namespace {
 constexpr Slot claim_slot{0, 1024};
 constexpr Slot orders_slot{1024, 2048};
 /// It runs to the end of the file.
-constexpr Slot status_slot{3072, size_t{64} << 10};
+constexpr Slot status_slot{3072, size_t{128} << 10};
 /// Two details, the stuck processes and the fields of fixed size.
 constexpr size_t status_bytes = 2 * max_detail_bytes + max_stuck_named * 128 + 640;
 
 }  // namespace
 
-StepFile StepFile::create(const std::string& path, const Claim& claim, size_t path_bytes) {
+StepFile StepFile::create(const std::string& path, const Claim& claim, size_t extra_bytes) {
   auto content = sealed(claim_slot, encode(claim));
-  content.resize(status_slot.offset + status_bytes + path_bytes);
+  content.resize(status_slot.offset + status_bytes + extra_bytes);
   Fd file{::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
   if (!file) throw_errno("cannot create " + path);
   if (!write_all(file.get(), content)) {

@@ -17,9 +17,9 @@ inline constexpr int orders_signal = SIGUSR1;
 /// The process that keeps the step, a shepherd or an undertaker, holds a lock on the file.
 class StepFile {
  public:
-  /// `path_bytes` is the length of the names that its status will hold. Throws if the file exists
+  /// `extra_bytes` is for the names and tasks that its status will hold. Throws if the file exists
   /// or there is no room.
-  static StepFile create(const std::string& path, const Claim& claim, size_t path_bytes);
+  static StepFile create(const std::string& path, const Claim& claim, size_t extra_bytes);
   /// A file that has gone reads as empty; other failures throw.
   static StepFile open(const std::string& path);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/records/limits.hpp"
+#include "protocol/records/text.hpp"
 #include "runtime/shepherd/system/descriptors.hpp"
 #include "runtime/shepherd/system/words.hpp"
 
@@ -45,6 +46,14 @@ void Status::end(Outcome outcome) {
   report.ended_at = stamp();
   report.outcome = std::move(outcome);
   held_outcome.reset();
+  for (auto& task : report.tasks) {
+    if (task.state == TaskState::dead) continue;
+    task.state = TaskState::dead;
+    task.ended_at = report.ended_at;
+    add_event(
+        task,
+        {.kind = TaskEventKind::killed, .at = *report.ended_at, .detail = report.outcome->detail});
+  }
 }
 
 void Status::end_abandoned(const std::string& cause) {
@@ -54,6 +63,13 @@ void Status::end_abandoned(const std::string& cause) {
   if (!held_outcome) return end(node_fault(JobState::lost, cause));
   held_outcome->detail += "; during the task epilog, " + cause;
   end(std::move(*held_outcome));
+}
+
+void add_event(TaskReport& report, TaskEvent event) {
+  event.detail = abridged(printable(event.detail), limits::task_detail_bytes);
+  if (report.events.size() >= limits::task_events) report.events.erase(report.events.begin());
+  report.events.push_back(std::move(event));
+  ++report.serial;
 }
 
 Outcome node_fault(JobState state, std::string detail) {

@@ -12,6 +12,7 @@ namespace troupe::shepherd {
 inline constexpr size_t max_detail_bytes = 800;
 inline constexpr size_t max_stuck_named = 8;
 inline constexpr size_t max_signals_kept = 24;
+inline constexpr size_t max_task_report_bytes = 2048;
 
 /// Where a step's processes are to be found. The launcher writes it, and the shepherd signs it
 /// before any of the user's code runs.
@@ -57,10 +58,14 @@ struct Status {
                 is_in_task_prolog)
 
   bool has_ended() const { return report.phase == StepPhase::ended; }
+  /// Any task that is not known to be dead has been killed.
   void end(Outcome outcome);
   /// For a shepherd that is gone, as `cause` says. The step is lost unless its outcome was decided.
   void end_abandoned(const std::string& cause);
 };
+
+/// As a change of the report, and within the limits on events.
+void add_event(TaskReport& report, TaskEvent event);
 
 /// An outcome for which the job is not to blame.
 Outcome node_fault(JobState state, std::string detail);

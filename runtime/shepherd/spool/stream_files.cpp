@@ -24,10 +24,7 @@ struct stat facts_of(const std::string& path) {
   return info;
 }
 
-Instant changed_at(const std::string& path) {
-  const auto time = facts_of(path).st_mtim;
-  return Instant{std::chrono::seconds{time.tv_sec} + Duration{time.tv_nsec / 1000}};
-}
+Instant changed_at(const std::string& path) { return as_instant(facts_of(path).st_mtim); }
 
 }  // namespace
 

@@ -11,6 +11,7 @@
 
 #include "protocol/records/text.hpp"
 #include "runtime/shepherd/step/environment.hpp"
+#include "runtime/shepherd/step/foreman_seat.hpp"
 #include "runtime/shepherd/step/prolog_answer.hpp"
 #include "runtime/shepherd/step/runner_seat.hpp"
 #include "runtime/shepherd/step/script.hpp"
@@ -28,8 +29,10 @@ constexpr char executing = 'x';
 constexpr char node_failed = 'n';
 constexpr char job_failed = 'j';
 
-/// Clear of the numbers that scripts pick for their own redirections.
-constexpr int script_descriptor = 50;
+void adopt_kept_streams(const StartPipes& pipes) {
+  if (pipes.output >= 0) ::dup2(pipes.output, STDOUT_FILENO);
+  if (pipes.error >= 0) ::dup2(pipes.error, STDERR_FILENO);
+}
 
 void open_streams(const LaunchSpec& launch, const StreamPaths& paths) {
   const bool append = launch.spec.streams.append || launch.step.attempt.number > 1;
@@ -47,7 +50,7 @@ void open_streams(const LaunchSpec& launch, const StreamPaths& paths) {
 /// daemon's home, it leads through a descriptor that the job inherits.
 std::string reachable_path(const std::string& path, Fd script) {
   if (!script || ::access(path.c_str(), R_OK) == 0) return path;
-  const int inherited = ::fcntl(script.get(), F_DUPFD, script_descriptor);
+  const int inherited = ::fcntl(script.get(), F_DUPFD, inherited_descriptor);
   if (inherited < 0) throw_errno("cannot pass on the script");
   return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(inherited);
 }
@@ -72,8 +75,7 @@ std::string shed_privileges(const Site& site, const Assignment& assignment,
   const auto& launch = *assignment.launch;
   unblock_signals();
   assignment.confine();
-  if (pipes.output >= 0) ::dup2(pipes.output, STDOUT_FILENO);
-  if (pipes.error >= 0) ::dup2(pipes.error, STDERR_FILENO);
+  adopt_kept_streams(pipes);
   close_all_except({pipes.result});
 
   const auto script_path = site.spool.script_file(launch.step);
@@ -99,6 +101,34 @@ void die_with_shepherd(const Assignment& assignment) {
   run_in_seat(std::move(seat), pipes.last_words);
 }
 
+/// Prints what the task prolog wants printed, and gives its changes.
+VariableChanges heed_prolog(const Assignment& assignment) {
+  auto prolog = PrologAnswer::parse(assignment.prolog_answer);
+  if (!write_all(STDOUT_FILENO, prolog.printed) || !write_all(STDERR_FILENO, prolog.complaints)) {
+    throw_errno("cannot write what the task prolog has printed");
+  }
+  return std::move(prolog.changes);
+}
+
+[[noreturn]] void become_foreman(const Site& site, const Assignment& assignment,
+                                 const StartPipes& pipes, char& blame) {
+  adopt_kept_streams(pipes);
+  close_all_except({pipes.result, pipes.foreman_line});
+  auto seat = ForemanSeat::take(site, assignment, pipes.foreman_line);
+  die_with_shepherd(assignment);
+  blame = job_failed;
+  ::umask(assignment.launch->spec.streams.umask);
+  open_streams(*assignment.launch, assignment.paths);
+  seat.prolog_changes = heed_prolog(assignment);
+  seat.announce_start = [&] {
+    if (!write_all(pipes.result, {&executing, 1})) ::_exit(1);
+    ::close(pipes.result);
+  };
+  blame = node_failed;
+  site.foreman(seat);
+  ::_exit(0);
+}
+
 [[noreturn]] void run_as_owner(const Site& site, const Assignment& assignment,
                                const std::string& script_path, int result_pipe) {
   const auto& launch = *assignment.launch;
@@ -112,11 +142,7 @@ void die_with_shepherd(const Assignment& assignment) {
   auto words = command_line(*launch.payload, script_path);
   words.insert(words.begin(), launch.wrapper.begin(), launch.wrapper.end());
   const auto arguments = as_pointers(words);
-  const auto prolog = PrologAnswer::parse(assignment.prolog_answer);
-  if (!write_all(STDOUT_FILENO, prolog.printed) || !write_all(STDERR_FILENO, prolog.complaints)) {
-    throw_errno("cannot write what the task prolog has printed");
-  }
-  const auto entries = job_environment(launch, whereabouts(site, launch), prolog.changes);
+  const auto entries = job_environment(launch, whereabouts(site, launch), heed_prolog(assignment));
   auto variables = as_pointers(split(entries, '\0'));
   environ = variables.data();  // So that the search follows the job's PATH.
   ::prctl(PR_SET_PDEATHSIG, 0);
@@ -148,6 +174,7 @@ void start_job(const Site& site, const Assignment& assignment, const StartPipes&
   char blame = node_failed;
   try {
     if (assignment.claim.runner_uid) become_runner(site, assignment, pipes);
+    if (pipes.foreman_line >= 0) become_foreman(site, assignment, pipes, blame);
     const auto script_path = shed_privileges(site, assignment, pipes);
     blame = job_failed;
     run_as_owner(site, assignment, script_path, pipes.result);

@@ -24,14 +24,15 @@ struct StartPipes {
   int result = -1;
   int output = -1;  ///< Only for a stream that the node keeps.
   int error = -1;
-  int last_words = -1;  ///< Only for a runner.
+  int last_words = -1;    ///< Only for a runner.
+  int foreman_line = -1;  ///< Only for a foreman.
 };
 
 /// Of the calling process.
 Whereabouts whereabouts(const Site& site, const LaunchSpec& launch);
 
-/// Turns a shepherd's freshly forked child into the job, or into a runner. It returns only after a
-/// failure.
+/// Turns a shepherd's freshly forked child into the job, a runner or a foreman. It returns only
+/// after a failure.
 void start_job(const Site& site, const Assignment& assignment, const StartPipes& pipes);
 
 }  // namespace troupe::shepherd

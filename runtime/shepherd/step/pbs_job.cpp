@@ -1,17 +1,16 @@
 #include "runtime/shepherd/step/pbs_job.hpp"
 
 #include <fcntl.h>
-#include <sys/fsuid.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "config/pbs/attributes.hpp"
 #include "config/pbs/job_id.hpp"
 #include "runtime/posix/fd.hpp"
 #include "runtime/shepherd/step/placement.hpp"
 #include "runtime/shepherd/system/credentials.hpp"
+#include "runtime/shepherd/system/removal.hpp"
 
 namespace troupe::shepherd {
 namespace {
@@ -59,20 +58,6 @@ bool needs_scratch(const LaunchSpec& launch, const std::string& node) {
   if (!pbs::is_pbs_job(launch.spec)) return false;
   if (launch.spec.executor == allocation_executor) return launch.job_step.has_value();
   return !launch.job_step || placement_on(node, launch).index > 0;
-}
-
-/// Nothing can be removed from a read-only folder, such as an unpacked archive may have.
-void unlock_folders(const std::filesystem::path& top) {
-  constexpr auto unlocked = std::filesystem::perms::owner_all;
-  std::error_code error;
-  std::error_code ignored;
-  std::filesystem::permissions(top, unlocked, ignored);
-  const std::filesystem::recursive_directory_iterator end{};
-  for (std::filesystem::recursive_directory_iterator entry{top, error}; !error && entry != end;
-       entry.increment(error)) {
-    if (!std::filesystem::is_directory(entry->symlink_status(ignored))) continue;
-    std::filesystem::permissions(entry->path(), unlocked, ignored);
-  }
 }
 
 }  // namespace
@@ -136,17 +121,7 @@ void PbsScratch::make(std::shared_ptr<const LaunchSpec>& launch, const std::stri
 
 void PbsScratch::remove() {
   if (folder_.empty()) return;
-  // With the daemon's rights, a job could have it delete what the user had merely moved there.
-  const auto group = static_cast<gid_t>(::setfsgid(owner_.gid));
-  const auto user = static_cast<uid_t>(::setfsuid(owner_.uid));
-  std::error_code error;
-  std::filesystem::remove_all(folder_, error);
-  if (error) {
-    unlock_folders(folder_);
-    std::filesystem::remove_all(folder_, error);
-  }
-  ::setfsuid(user);
-  ::setfsgid(group);
+  remove_as(owner_.uid, owner_.gid, folder_);
   folder_.clear();
 }
 

@@ -39,6 +39,11 @@ inline bool has_runner(const LaunchSpec& launch) {
   return launch.job_step || holds_allocation(launch);
 }
 
+/// Whether its first process is the foreman of a group of tasks.
+inline bool has_foreman(const LaunchSpec& launch) {
+  return !launch.job_step && launch.spec.executor == group_executor;
+}
+
 /// The job as users name it.
 inline JobRef job_ref(const LaunchSpec& launch) {
   if (launch.element) return {launch.element->array, launch.element->index};

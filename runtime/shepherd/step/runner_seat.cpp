@@ -35,11 +35,7 @@ RunnerSeat RunnerSeat::take(const Site& site, const Assignment& assignment) {
   assignment.confine();
   RunnerSeat seat{site, assignment, RunnerSocket{site.spool, launch.step}.listen(),
                   site.contact.open()};
-  if (must_become(launch.owner)) {
-    become(launch.owner, assignment.groups);
-    // Its memory is a copy of the launcher's, which has seen other users' jobs.
-    ::prctl(PR_SET_DUMPABLE, 0);
-  }
+  become_in_private(launch.owner, assignment.groups);
   ::prctl(PR_SET_NAME, "troupe-runner");
   return seat;
 }

@@ -4,7 +4,9 @@
 
 #include "protocol/records/limits.hpp"
 #include "protocol/records/text.hpp"
+#include "runtime/shepherd/spool/group_folders.hpp"
 #include "runtime/shepherd/step/contact_lease.hpp"
+#include "runtime/shepherd/step/foreman_line.hpp"
 #include "runtime/shepherd/step/keeper.hpp"
 #include "runtime/shepherd/step/kept_stream.hpp"
 #include "runtime/shepherd/step/pbs_job.hpp"
@@ -93,9 +95,10 @@ class Shepherd {
         if (assignment_.paths.output.empty()) keep(output_, OutputStream::out);
         if (assignment_.paths.error.empty()) keep(error_, OutputStream::err);
       }
+      const auto foreman_line = has_foreman(*launch) ? prepare_for_foreman() : Fd{};
       auto result = Pipe::open();
       const StartPipes pipes{result.write.get(), output_.job_end(), error_.job_end(),
-                             last_words.write.get()};
+                             last_words.write.get(), foreman_line.get()};
       tree_.start([&] { start_job(site_, assignment_, pipes); });
       start_result_ = std::move(result.read);
       last_words_ = std::move(last_words.read);
@@ -111,14 +114,28 @@ class Shepherd {
     return true;
   }
 
+  /// Gives its end of the line.
+  Fd prepare_for_foreman() {
+    const auto& launch = *assignment_.launch;
+    create_group_folder(site_.spool, launch.step, launch.owner);
+    // The tasks have logs of their own, so they wait for no reader who is not there.
+    output_.hurry();
+    error_.hurry();
+    return foreman_.open(launch.payload->tasks);
+  }
+
   /// False once the job has ended: with its first process, or after a stop with its last.
   bool follow_program() {
     // Of the start's result, only its end is of interest, and poll always reports that.
-    std::array<pollfd, 4> watched{
-        {{start_result_.get(), 0}, output_.watch(), error_.watch(), {signals_.fd(), POLLIN}}};
-    const auto& [start, output, error, signals] = watched;
+    std::array<pollfd, 5> watched{{{start_result_.get(), 0},
+                                   output_.watch(),
+                                   error_.watch(),
+                                   {signals_.fd(), POLLIN},
+                                   foreman_.watch()}};
+    const auto& [start, output, error, signals, foreman] = watched;
     poll_until(watched, std::min({next_deadline(), output_.next_deadline(), error_.next_deadline(),
-                                  tree_.next_memory_sample()}));
+                                  tree_.next_memory_sample(), task_news_due_at()}));
+    if (foreman.revents != 0) foreman_.listen(status_.report.tasks);
     if (start.revents != 0) on_start_result();
     output_.advance(output);
     error_.advance(error);
@@ -128,7 +145,16 @@ class Shepherd {
     if (tree_.leader_wait_status() && !(status_.report.stop && has_processes)) return false;
     tree_.sample_memory();
     react(signal);
+    if (Clock::now() >= task_news_due_at()) publish_status();
     return true;
+  }
+
+  /// The first news goes with the report that the step is running.
+  Deadline task_news_due_at() const { return start_.started ? foreman_.news_due_at() : never; }
+
+  void publish_status() {
+    publish(site_, file_, status_);
+    foreman_.note_published();
   }
 
   void kill_tasks_first() {
@@ -200,7 +226,8 @@ class Shepherd {
                           .pid = tree_.leader(),
                           .output_path = assignment_.paths.output,
                           .error_path = assignment_.paths.error};
-    publish(site_, file_, status_);
+    foreman_.listen(report.tasks);
+    publish_status();
   }
 
   void obey() {
@@ -223,7 +250,8 @@ class Shepherd {
 
   void pass_on(int signal, SignalTarget target) const {
     if (has_runner()) return tree_.send({signal}, SignalTarget::children);
-    if (target != SignalTarget::steps) tree_.send({signal}, target);
+    if (target == SignalTarget::steps) return;
+    tree_.send({signal}, foreman_.was_opened() ? SignalTarget::children : target);
   }
 
   void watch_limits() {
@@ -246,7 +274,7 @@ class Shepherd {
     if (!status_.report.stop) {
       status_.report.stop = request;
       status_.report.phase = StepPhase::killing;
-      publish(site_, file_, status_);
+      publish_status();
       // A script dies of TERM at once, while its children may be saving their work.
       tree_.spare_followers(is_launched_);
       output_.hurry();
@@ -258,6 +286,8 @@ class Shepherd {
   }
 
   void ask_all_to_end() const {
+    // Each of its tasks has a signal and a time of its own.
+    if (foreman_.was_opened()) return tree_.send({SIGCONT, SIGTERM}, SignalTarget::leader);
     if (!has_runner()) return tree_.send({SIGCONT, SIGTERM}, SignalTarget::all);
     // The runner first, so that it starts no more tasks once they have been looked for.
     for (const auto target : {SignalTarget::leader, SignalTarget::children}) {
@@ -275,6 +305,7 @@ class Shepherd {
     tree_.spare_followers(false);
     survivors_ = kill_all(search_);
     if (start_result_) on_start_result();
+    foreman_.listen(status_.report.tasks);
     output_.drain();
     error_.drain();
     if (!script_path_.empty()) ::unlink(script_path_.c_str());
@@ -289,7 +320,9 @@ class Shepherd {
                             .ran_out_of_memory = used.ran_out_of_memory,
                             .memory_limit = assignment_.lease ? assignment_.lease->memory_limit : 0,
                             .output_loss = (output_.loss().empty() ? error_ : output_).loss(),
-                            .last_words = last_words()});
+                            .last_words = last_words(),
+                            .has_foreman = foreman_.was_opened(),
+                            .of_tasks = foreman_.outcome()});
     if (is_launched_ && assignment_.launch) {
       if (const auto fault = run_task_epilog(outcome); !fault.empty()) {
         outcome.detail += "; " + fault;
@@ -344,6 +377,7 @@ class Shepherd {
   Fd start_result_;  ///< Open until the child has become the program, or died.
   StartResult start_;
   Fd last_words_;
+  ForemanLine foreman_;
   bool signals_wait_ = false;
   uint64_t signals_sent_ = 0;
   Deadline kill_at_ = never;

@@ -29,6 +29,11 @@ Outcome cause_of_end(const Evidence& evidence) {
   if (!evidence.start.started) {
     return node_fault(JobState::launch_failed, ending + " before its program started");
   }
+  if (evidence.of_tasks) return *evidence.of_tasks;
+  if (evidence.has_foreman) {
+    return {.state = JobState::failed,
+            .detail = "its foreman " + ending_predicate(*evidence.wait_status)};
+  }
   if (*evidence.wait_status == 0) return {.state = JobState::succeeded, .detail = ending};
   return {.state = JobState::failed,
           .detail = evidence.last_words.empty() ? ending : evidence.last_words};
@@ -38,7 +43,10 @@ Outcome cause_of_end(const Evidence& evidence) {
 
 Outcome verdict(const Evidence& evidence) {
   auto outcome = cause_of_end(evidence);
-  if (const auto status = evidence.wait_status) {
+  if (const auto& tasks = evidence.of_tasks) {
+    outcome.exit_status = tasks->exit_status;
+    outcome.signal = tasks->signal;
+  } else if (const auto status = evidence.wait_status) {
     if (WIFSIGNALED(*status)) outcome.signal = WTERMSIG(*status);
     if (WIFEXITED(*status) && evidence.start.started) outcome.exit_status = WEXITSTATUS(*status);
   }

@@ -16,6 +16,8 @@ struct Evidence {
   uint64_t memory_limit = 0;
   std::string output_loss;  ///< Why a kept stream is incomplete.
   std::string last_words;   ///< Why a runner has failed.
+  bool has_foreman = false;
+  std::optional<Outcome> of_tasks;  ///< As the foreman has said.
 };
 
 /// The one place that can call a step a success.

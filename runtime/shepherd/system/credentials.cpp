@@ -1,6 +1,7 @@
 #include "runtime/shepherd/system/credentials.hpp"
 
 #include <grp.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -59,6 +60,12 @@ void become(const User& user, const std::optional<Groups>& groups) {
       ::setuid(user.uid) != 0) {
     throw_errno("cannot become user " + user.name);
   }
+}
+
+void become_in_private(const User& user, const std::optional<Groups>& groups) {
+  if (!must_become(user)) return;
+  become(user, groups);
+  ::prctl(PR_SET_DUMPABLE, 0);
 }
 
 }  // namespace troupe::shepherd

@@ -20,4 +20,8 @@ Groups look_up_groups(const User& user);
 /// Takes on the user's groups, gid and uid for good. Unknown groups are looked up. Throws.
 void become(const User& user, const std::optional<Groups>& groups);
 
+/// The same for a process that then executes no program. Its memory is a copy of the launcher's,
+/// which has seen other users' jobs, and so stays closed to this user.
+void become_in_private(const User& user, const std::optional<Groups>& groups);
+
 }  // namespace troupe::shepherd

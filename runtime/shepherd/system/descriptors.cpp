@@ -17,6 +17,13 @@ using namespace std::chrono;
 
 Instant stamp() { return floor<Duration>(system_clock::now()); }
 
+Instant as_instant(const timespec& time) {
+  // A file can claim any time at all.
+  constexpr time_t farthest = time_t{1} << 40;
+  return Instant{seconds{std::clamp(time.tv_sec, -farthest, farthest)} +
+                 floor<Duration>(nanoseconds{time.tv_nsec})};
+}
+
 void poll_until(std::span<pollfd> watched, Deadline deadline) {
   timespec patience{};
   if (deadline != never) {

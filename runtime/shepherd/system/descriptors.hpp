@@ -20,6 +20,7 @@ inline constexpr Deadline never = Deadline::max();
 
 /// The wall clock, for stamps.
 Instant stamp();
+Instant as_instant(const timespec& time);
 
 /// Returns once a descriptor has an event, or at the deadline. Negative descriptors are skipped.
 void poll_until(std::span<pollfd> watched, Deadline deadline);

@@ -7,6 +7,9 @@
 
 namespace troupe::shepherd {
 
+/// The lowest for what a job inherits: clear of the numbers that scripts pick for redirections.
+inline constexpr int inherited_descriptor = 50;
+
 /// `troupe-shepherd` starts with default dispositions and only ever blocks signals, so this gives
 /// a program the default state.
 void unblock_signals();

@@ -4,7 +4,7 @@
 
 #include "protocol/records/task_wire.hpp"
 #include "runtime/shepherd/spool/runner_socket.hpp"
-#include "runtime/shepherd/tasks/events.hpp"
+#include "runtime/shepherd/system/events.hpp"
 
 namespace troupe::shepherd {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/shepherd/tasks/events.hpp"
+#include "runtime/shepherd/system/events.hpp"
 
 namespace troupe::shepherd {
 

@@ -7,7 +7,7 @@
 
 namespace troupe::shepherd {
 
-/// One round of the runner's loop: its parts say what they wait for, and then ask what has come.
+/// One round of an event loop: its parts say what they wait for, and then ask what has come.
 class Events {
  public:
   void watch(int fd, short events) {
