@@ -7,6 +7,7 @@
 #include <csignal>
 #include <future>
 
+#include "runtime/host/addresses.hpp"
 #include "runtime/host/launcher_process.hpp"
 #include "runtime/host/machine.hpp"
 #include "runtime/host/silence_watch.hpp"
@@ -147,7 +148,33 @@ BOOST_AUTO_TEST_CASE(the_machine_has_attributes_and_a_user) {
     BOOST_TEST(::inet_pton(family, address.c_str(), &number) == 1, address);
     BOOST_TEST((!address.starts_with("127.") && address != "::1"));
   }
+  const auto& main = attributes["main_address"];
+  BOOST_TEST((shepherd::lists(attributes["address"], ',', main) || main == "127.0.0.1"));
+  BOOST_TEST((attributes["platform"] == "amd64") == (attributes["arch"] == "x86_64"));
+  BOOST_TEST(attributes["distribution_version"].find('"') == std::string::npos);
+  BOOST_TEST(attributes["distribution"].empty() == (::access("/etc/os-release", R_OK) != 0));
   BOOST_TEST((facts.runs_as.uid == ::geteuid() && !facts.runs_as.name.empty()));
+}
+
+BOOST_AUTO_TEST_CASE(the_main_address_is_on_the_default_route) {
+  const std::vector<InterfaceAddress> addresses{{"br0", "192.0.2.1"},
+                                                {"eth0", "2001:db8::2"},
+                                                {"eth0", "192.0.2.2"},
+                                                {"eth1", "fe80::3"},
+                                                {"eth1", "2001:db8::3"}};
+  const std::string ipv4 =
+      "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT\n"
+      "br0\t000200C0\t00000000\t0001\t0\t0\t0\t00FFFFFF\t0\t0\t0\n"
+      "br0\t00000000\tFE0200C0\t0003\t0\t0\t100\t00000000\t0\t0\t0\n"
+      "eth0\t00000000\tFE0200C0\t0003\t0\t0\t20\t00000000\t0\t0\t0\n";
+  const std::string any(32, '0');
+  const auto to_any = any + " 00 " + any + " 00 " + any;
+  const auto ipv6 = to_any + " ffffffff 00000001 00000000 00200200       lo\n" + to_any +
+                    " 00000400 00000001 00000000 00000003     eth1\n";
+  BOOST_TEST(main_address(addresses, {ipv4, ipv6}) == "192.0.2.2");
+  BOOST_TEST(main_address(addresses, {"", ipv6}) == "2001:db8::3");
+  BOOST_TEST(main_address(addresses, {}) == "192.0.2.1");
+  BOOST_TEST(main_address({}, {ipv4, ipv6}) == "127.0.0.1");
 }
 
 }  // namespace
