@@ -38,6 +38,10 @@ int node_revoke(const Invocation& call);
 int node_remove(const Invocation& call);
 int node_log_level(const Invocation& call);
 
+int token_create(const Invocation& call);
+int token_list(const Invocation& call);
+int token_revoke(const Invocation& call);
+
 int usage(const Invocation& call);
 int actors(const Invocation& call);
 int actor_show(const Invocation& call);

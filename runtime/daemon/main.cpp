@@ -14,6 +14,7 @@
 #include "runtime/daemon/process/node_name.hpp"
 #include "runtime/daemon/process/notify.hpp"
 #include "runtime/daemon/tree/daemon.hpp"
+#include "runtime/daemon/web/web.hpp"
 #include "runtime/gateway/socket/server.hpp"
 #include "runtime/host/machine.hpp"
 
@@ -95,6 +96,8 @@ void run(int argc, char** argv, StartupNotice& notice) {
   // The folder that it was started in may be unmounted or removed.
   if (::chdir("/") != 0) throw_errno("cannot enter /");
   start_logging(*flags, home);
+  auto http_port = open_http_port(*flags);
+  if (http_port) settings.http_url = http_port->url();
   if (!flags->join.empty() && settings.node) {
     settings.dialer = enrolled_dialer(*flags, settings.node->name, home, stop, notice);
   }
@@ -103,7 +106,10 @@ void run(int argc, char** argv, StartupNotice& notice) {
 
   Daemon daemon{settings};
   while (!settings.dialer && !daemon.is_ready()) stop.sleep(2ms);
-  const SocketServer server{home, [&daemon](Call call) { daemon.serve(std::move(call)); }};
+  const auto serve = [&daemon](Call call) { daemon.serve(std::move(call)); };
+  const SocketServer server{home, serve};
+  std::optional<http::Server> http_server;
+  if (http_port) http_server.emplace(std::move(*http_port), http_setup(serve));
   if (settings.dialer) await_joining(daemon, stop, notice);
   try {
     remember_flags(*flags, home);

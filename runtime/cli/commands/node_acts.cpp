@@ -11,17 +11,12 @@
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output.hpp"
+#include "runtime/cli/views/token_view.hpp"
 
 namespace troupe::cli {
 namespace {
 
 constexpr std::array<std::string_view, 4> log_levels{"debug", "info", "warning", "error"};
-
-struct TokenView {
-  std::string token;
-  Instant expires_at;
-  TROUPE_RECORD(TokenView, token, expires_at)
-};
 
 /// Blames the command line for a value that `parse` refuses.
 template <class Parse>
@@ -139,7 +134,8 @@ int commands::node_token(const Invocation& call) {
   if (request.lifetime == Duration::zero()) throw UsageError{"--expires must be more than 0"};
 
   const auto token = client::Client{}.call(std::move(request));
-  json ? print_json(TokenView{token.text, token.expires_at}) : print(printable(token.text) + '\n');
+  json ? print_json(EnrolmentView{token.text, token.expires_at})
+       : print(printable(token.text) + '\n');
   return 0;
 }
 

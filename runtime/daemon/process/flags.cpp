@@ -22,7 +22,7 @@ namespace {
 constexpr int64_t max_cpus = 1'000'000;
 constexpr size_t max_controllers = 16;
 constexpr Duration shortest_certificate_lifetime = std::chrono::seconds{5};
-constexpr std::array later_flags{"--http", "--store"};
+constexpr std::array later_flags{"--store"};
 
 int64_t read_count(const std::string& text, int64_t most) {
   const auto count = parse_number<int64_t>(text);
@@ -120,6 +120,12 @@ void declare(CLI::App& app, Flags& flags) {
   option("--token-file", "FILE",
          "Holds what `troupe node token` printed; needed to join for the first time",
          [&](Text text) { flags.token_file = read_token_path(text); });
+  option("--http", "ADDR:PORT", "Serve the HTTP API; off loopback it needs the next two",
+         [&](Text text) { flags.http = link::HostPort::parse(text).text(); });
+  option("--http-cert", "FILE", "Its TLS certificate and chain, in PEM; read again when it changes",
+         [&](Text text) { flags.http_cert = read_path(text); });
+  option("--http-key", "FILE", "That certificate's private key, in PEM",
+         [&](Text text) { flags.http_key = read_path(text); });
   option("--log-level", "LEVEL", "trace, debug, info (the default), warn, error or off",
          [&](Text text) { flags.log_level = read_log_level(text); });
   app.add_flag_callback(
@@ -145,6 +151,9 @@ void refuse_contradictions(const Flags& flags) {
   refuse_if(joins && flags.listen,
             "--listen cannot go with --join: only a controller accepts nodes");
   refuse_if(!joins && flags.token_file, "--token-file needs --join ADDR:PORT");
+  refuse_if(flags.http_cert.has_value() != flags.http_key.has_value(),
+            "--http-cert and --http-key need each other");
+  refuse_if(!flags.http && flags.http_cert, "--http-cert needs --http ADDR:PORT");
   refuse_if(!flags.listen && flags.certificate_lifetime,
             "--certificate-lifetime needs --listen ADDR:PORT");
 }

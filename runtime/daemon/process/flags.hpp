@@ -26,8 +26,12 @@ struct Flags {
   std::optional<Duration> certificate_lifetime;
   std::vector<std::string> join;
   std::optional<std::string> token_file;  ///< Absolute.
+  std::optional<std::string> http;        ///< ADDR:PORT
+  std::optional<std::string> http_cert;   ///< Absolute, like `http_key`.
+  std::optional<std::string> http_key;
   TROUPE_RECORD(Flags, config_file, name, cpus, memory_bytes, gpus, features, no_node, log_level,
-                listen, certificate_lifetime, join, token_file, gpu_types)
+                listen, certificate_lifetime, join, token_file, gpu_types, http, http_cert,
+                http_key)
 
   // These two belong to one start, and are not remembered.
   bool background = false;

@@ -155,7 +155,7 @@ Fd listen_on(const HostPort& address) {
     }
   }
   throw std::runtime_error{"cannot listen on " + address.text() + ": " + std::strerror(error) +
-                           "; give --listen a free port on one of this machine's addresses"};
+                           "; choose a free port on one of this machine's addresses"};
 }
 
 Fd connect_to(const HostPort& address, const Alarm& cancelled) {
