@@ -4,6 +4,7 @@
 
 #include "protocol/records/text.hpp"
 #include "runtime/http/native/native.hpp"
+#include "runtime/nomad/api/service.hpp"
 
 namespace troupe {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 std::vector<http::Service> http_services() {
   return {
       http::native_service(),
+      nomad::service(),
   };
 }
 

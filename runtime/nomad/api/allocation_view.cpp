@@ -8,7 +8,7 @@ namespace {
 
 struct EventWording {
   const char* type;
-  const char* message;  ///< Null: the event's own detail.
+  const char* message;  ///< The event's detail follows it.
   bool fails_task = false;
 };
 
@@ -16,23 +16,24 @@ struct EventWording {
 constexpr auto event_wordings = std::to_array<EventWording>({
     {"Received", "Task received by client"},
     {"Task Setup", "Building Task Directory"},
-    {"Setup Failure", nullptr, true},
+    {"Setup Failure", "", true},
     {"Started", "Task started by client"},
-    {"Driver Failure", nullptr},
-    {"Terminated", nullptr},
-    {"Restarting", nullptr},
-    {"Not Restarting", nullptr, true},
-    {"Sibling Task Failed", nullptr},
+    {"Driver Failure", ""},
+    {"Terminated", ""},
+    {"Restarting", "Task restarting"},
+    {"Not Restarting", "", true},
+    {"Sibling Task Failed", ""},
     {"Leader Task Dead", "Leader Task in Group dead"},
     {"Main Tasks Dead", "Main tasks in the group died"},
-    {"Killing", nullptr},
+    {"Killing", ""},
     {"Killed", "Task successfully killed"},
 });
 static_assert(event_wordings.size() == names_of<TaskEventKind>.size());
 
 Json event_view(const TaskEvent& event) {
   const auto& wording = event_wordings.at(static_cast<size_t>(event.kind));
-  std::string message = wording.message != nullptr ? wording.message : event.detail;
+  std::string message = wording.message;
+  message.append(message.empty() || event.detail.empty() ? "" : " ").append(event.detail);
   const int code = event.exit_status.value_or(0);
   const int signal = event.signal.value_or(0);
   auto details = Json::object();
