@@ -67,9 +67,11 @@ class Turn final : public Exchange {
   }
 
   api::Response send(const User& user, api::Request request) override {
-    review();
+    // A change may take several requests, and is not broken off between them.
+    const bool only_reads = request_.method == "GET";
+    if (only_reads) review();
     auto response = ask_daemon(venue_.setup.serve, stream_, user, std::move(request));
-    review();
+    if (only_reads) review();
     return response;
   }
 

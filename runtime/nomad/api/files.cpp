@@ -155,7 +155,7 @@ void read_file(Visit& visit) {
   const Folder folder{visit};
   const auto path = path_in(visit, true);
   auto offset = visit.number("offset");
-  auto left = visit.number("limit");
+  auto left = visit.parameter("limit") == "-1" ? 0 : visit.number("limit");
   if (left == 0) left = UINT64_MAX;
   auto bytes = folder.bytes(path, offset, left);
   visit.exchange.begin_stream({.content_type = "text/plain"});

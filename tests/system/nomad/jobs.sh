@@ -196,8 +196,8 @@ troupe_submit_reads_the_same_jobs() {
   same 3 $?
   prints 'filed here' troupe logs 1
   same 'filed ' "$(jq .Job filed.json | troupe run - 2>/dev/null)"
-  refuses 2 'say it in the file' troupe submit --cpus 2 filed.json
-  refuses 2 'not HCL' troupe submit filed.hcl
+  refuses 1 'say it in the file' troupe submit --cpus 2 filed.json
+  refuses 1 'not HCL' troupe submit filed.hcl
 
   hcl mould true 'parameterized {}'
   nomad job run -output mould.hcl >mould.json
