@@ -2,6 +2,7 @@
 #include "config/job/dependency_text.hpp"
 #include "config/job/job_values.hpp"
 #include "config/job/option_reader.hpp"
+#include "config/job/troupe_options.hpp"
 #include "config/values.hpp"
 #include "protocol/records/limits.hpp"
 
@@ -59,6 +60,8 @@ command::Update read_update(std::span<const std::string> options, Instant now) {
   }
   return update;
 }
+
+OptionTable update_options() { return fields; }
 
 std::string update_options_help() { return help_text(fields); }
 

@@ -2,6 +2,7 @@
 
 // What the commands that act on several jobs or nodes share.
 
+#include "runtime/cli/views/effect.hpp"
 #include "runtime/client/client.hpp"
 
 namespace troupe::cli {
@@ -24,13 +25,6 @@ class Acting {
   int conclude(bool json) const;
 
  private:
-  struct Effect {
-    std::string id;
-    bool done = false;
-    std::string detail;
-    TROUPE_RECORD(Effect, id, done, detail)
-  };
-
   void note(Effect effect);
 
   client::Client client_;

@@ -3,20 +3,24 @@
 namespace troupe::client {
 
 std::string OutputCursor::peek(Client& client, const Job& job) {
+  return peek([&client](const api::ReadOutput& read) { return client.call(read); }, job);
+}
+
+std::string OutputCursor::peek(const Fetch& fetch, const Job& job) {
   for (const auto& attempt : job.attempts) {
     if (attempt.number < attempt_) continue;
     if (!attempt.steps.empty()) {
       enter(attempt);
-      if (auto bytes = read(client, job, attempt); !bytes.empty()) return bytes;
+      if (auto bytes = read(fetch, job, attempt); !bytes.empty()) return bytes;
     }
     if (attempt.outcome) attempt_ = attempt.number + 1;
   }
   return {};
 }
 
-std::string OutputCursor::read(Client& client, const Job& job, const Attempt& attempt) {
+std::string OutputCursor::read(const Fetch& fetch, const Job& job, const Attempt& attempt) {
   for (;;) {
-    auto chunk = client.call(
+    auto chunk = fetch(
         api::ReadOutput{job.ref(), attempt.number, stream_, offset_, reader_ == Reader::consumes});
     if (!chunk.bytes.empty()) return std::move(chunk.bytes);
     if (chunk.missing == 0) break;
@@ -41,11 +45,12 @@ void OutputCursor::skip_gap(const Job& job, uint64_t bytes) {
 }
 
 void OutputCursor::enter(const Attempt& attempt) {
-  if (std::exchange(entered_, attempt.number) == attempt.number) return;
+  const auto left = std::exchange(entered_, attempt.number);
+  if (left == attempt.number) return;
   const auto& step = attempt.steps.front();
   const auto& path = stream_ == OutputStream::out ? step.output_path : step.error_path;
   // A later attempt appends to the same file, but a stream that the node keeps starts afresh.
-  if (path.empty() || path != path_) offset_ = 0;
+  if (left != 0 && (path.empty() || path != path_)) offset_ = 0;
   path_ = path;
 }
 

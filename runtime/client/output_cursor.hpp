@@ -13,6 +13,8 @@ class OutputCursor {
   /// Gets a sentence on each run of bytes that the node does not have.
   using OnGap = std::function<void(std::string)>;
 
+  using Fetch = std::function<OutputChunk(const api::ReadOutput&)>;
+
   OutputCursor(OutputStream stream, uint32_t first_attempt, Reader reader = Reader::looks,
                OnGap on_gap = {})
       : stream_{stream}, attempt_{first_attempt}, reader_{reader}, on_gap_{std::move(on_gap)} {}
@@ -20,6 +22,9 @@ class OutputCursor {
   /// The bytes that follow, or none at the present end. If `job` had ended before this call, none
   /// means that none will come.
   std::string peek(Client& client, const Job& job);
+  std::string peek(const Fetch& fetch, const Job& job);
+  /// Before the first `peek`: skips so much of the first attempt that it reads.
+  void start_at(uint64_t offset) { offset_ = offset; }
   void advance(size_t bytes) { offset_ += bytes; }
   bool has_gaps() const { return has_gaps_; }
 
@@ -29,7 +34,7 @@ class OutputCursor {
 
  private:
   void enter(const Attempt& attempt);
-  std::string read(Client& client, const Job& job, const Attempt& attempt);
+  std::string read(const Fetch& fetch, const Job& job, const Attempt& attempt);
   void skip_gap(const Job& job, uint64_t bytes);
 
   OutputStream stream_;

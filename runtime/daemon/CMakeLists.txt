@@ -1,5 +1,6 @@
 troupe_library(troupe_process process troupe_transport CLI11::CLI11 spdlog::spdlog)
 troupe_library(troupe_tree tree troupe_gateway troupe_store_actor troupe_host troupe_programs
                troupe_link spdlog::spdlog)
-troupe_library(troupe_web web troupe_nomad troupe_process troupe_http_server troupe_http_native)
+troupe_library(troupe_web web troupe_nomad troupe_process troupe_http_server troupe_http_native
+               troupe_http_metrics)
 troupe_program(trouped main.cpp troupe_tree troupe_process troupe_web)

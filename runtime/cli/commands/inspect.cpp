@@ -4,6 +4,7 @@
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output.hpp"
 #include "runtime/cli/views/clock.hpp"
+#include "runtime/cli/views/history_view.hpp"
 #include "runtime/cli/views/job_text.hpp"
 #include "runtime/cli/views/job_view.hpp"
 #include "runtime/client/client.hpp"
@@ -14,24 +15,6 @@ namespace {
 struct Question {
   JobRef job;
   bool json = false;
-};
-
-struct WhyView {
-  JobState state = JobState::pending;
-  std::optional<WaitReason> reason;
-  std::string detail;
-  Instant since;
-  std::optional<Instant> deadline;
-  std::optional<Instant> expected_start;
-  TROUPE_RECORD(WhyView, state, reason, detail, since, deadline, expected_start)
-};
-
-struct EventView {
-  uint64_t sequence = 0;
-  Instant at;
-  std::string kind;
-  std::string detail;
-  TROUPE_RECORD(EventView, sequence, at, kind, detail)
 };
 
 Question read_question(const Invocation& call) {
@@ -74,13 +57,7 @@ int commands::show(const Invocation& call) {
 
 int commands::why(const Invocation& call) {
   const auto [job, json] = read_question(call);
-  const auto view = client::Client{}.call(api::ShowJob{job});
-  const WhyView why{.state = view.job.state,
-                    .reason = view.wait.reason,
-                    .detail = detail_of(view),
-                    .since = view.wait.since.value_or(view.job.since),
-                    .deadline = view.wait.deadline,
-                    .expected_start = view.wait.expected_start};
+  const auto why = why_of(client::Client{}.call(api::ShowJob{job}));
   json ? print_json(why) : print(text_of(why, now()));
   return 0;
 }
@@ -89,9 +66,7 @@ int commands::events(const Invocation& call) {
   const auto [job, json] = read_question(call);
   std::vector<EventView> events;
   client::Client{}.each_page(api::ListEvents{job}, [&](const api::EventPage& page) {
-    for (const auto& event : page.events) {
-      events.push_back({event.sequence, event.at, kind_of(event.what), describe(event.what)});
-    }
+    for (const auto& event : page.events) events.push_back(event_view(event));
   });
   json ? print_json(events) : print(text_of(events));
   return 0;

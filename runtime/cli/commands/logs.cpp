@@ -1,9 +1,8 @@
-#include <algorithm>
-
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/following.hpp"
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output_follower.hpp"
+#include "runtime/cli/views/history_view.hpp"
 #include "runtime/cli/views/job_text.hpp"
 
 namespace troupe::cli {
@@ -16,13 +15,6 @@ void refuse_array(const Job& job) {
                            " is an array, and each element has its own output; name one, as in "
                            "`troupe logs " +
                            to_text(first) + '`'};
-}
-
-/// The number of the last attempt that has had a process, or 0.
-uint32_t last_started_attempt(const Job& job) {
-  const auto found = std::find_if(job.attempts.rbegin(), job.attempts.rend(),
-                                  [](const auto& attempt) { return !attempt.steps.empty(); });
-  return found == job.attempts.rend() ? 0 : found->number;
 }
 
 /// Prints all that there is for now, and tells whether there was any.

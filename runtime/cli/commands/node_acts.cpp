@@ -16,8 +16,6 @@
 namespace troupe::cli {
 namespace {
 
-constexpr std::array<std::string_view, 4> log_levels{"debug", "info", "warning", "error"};
-
 /// Blames the command line for a value that `parse` refuses.
 template <class Parse>
 auto read_word(const std::string& place, const std::string& word, Parse parse) {

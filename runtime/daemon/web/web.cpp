@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "protocol/records/text.hpp"
+#include "runtime/http/metrics/metrics.hpp"
 #include "runtime/http/native/native.hpp"
 #include "runtime/nomad/api/service.hpp"
 
@@ -13,6 +14,7 @@ std::vector<http::Service> http_services() {
   return {
       http::native_service(),
       nomad::service(),
+      http::metrics_service(),
   };
 }
 
