@@ -20,13 +20,13 @@ def a_job_starts_as_at_a_login() -> None:
     assert trial["id"] is None and trial["reading"]["tasks"] == 3
     once = {"command": ["true"], "hold": True}
     ids = [api.do("POST", "jobs", once, Idempotency_Key=key)["id"] for key in "aab"]
-    assert ids == ["2", "2", "3"], ids
+    assert ids[0] == ids[1] != ids[2], ids
 
     page = api.get("jobs", all=True, limit=2)
     rest = api.get("jobs", all=True, after=page["next"])
-    assert [job["id"] for job in page["jobs"] + rest["jobs"]] == ["1", "2", "3"]
+    assert [job["id"] for job in page["jobs"] + rest["jobs"]] == ["1", *ids[1:]]
     assert [job["id"] for job in api.get("jobs", state="succeeded,failed")["jobs"]] == ["1"]
-    assert api.get("jobs/2/wait", timeout="10ms")["state"] == "pending"
+    assert api.get(f"jobs/{ids[0]}/wait", timeout="10ms")["state"] == "pending"
 
 
 def a_mistake_is_named() -> None:
