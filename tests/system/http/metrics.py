@@ -32,7 +32,7 @@ def metrics_follow_jobs_and_nodes() -> None:
         'troupe_attempts_ended_total{state="failed"}': 1,
         'troupe_stage_seconds_bucket{stage="launch",le="+Inf"}': 2,
         'troupe_actor_restarts_total{kind="users"}': 1,
-        "troupe_jobs_submitted_total": 4,
+        "troupe_jobs_submitted_total": 8,
         "troupe_start_seconds_count": 2,
         "troupe_cpus_booked": 3,
     }
