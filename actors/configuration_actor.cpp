@@ -1,7 +1,7 @@
 #include "actors/configuration_actor.hpp"
 
 #include "actors/core/spawn.hpp"
-#include "protocol/interfaces/catalogue.hpp"
+#include "protocol/interfaces/extensions.hpp"
 #include "protocol/records/codec.hpp"
 
 namespace troupe {
@@ -51,6 +51,7 @@ class ConfigurationActor : public Actor {
     tell(at::scheduler(), Reconfigured{});
     tell(at::nodes(), Reconfigured{});
     tell(at::aftermath(), Reconfigured{});
+    tell(at::extensions(), Reconfigured{});
   }
 
   StatusFields status() const override {

@@ -9,12 +9,16 @@
 #include "config/policy_check.hpp"
 #include "config/setting.hpp"
 #include "protocol/records/codec.hpp"
+#include "protocol/records/executors.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::config {
 namespace {
 
 constexpr size_t longest_path = 4095;
+constexpr size_t most_extensions = 64;
+constexpr size_t longest_setting = size_t{64} << 10;
+constexpr Duration longest_deadline = std::chrono::minutes{10};
 
 void check_timeouts(const Setting& at, const Timeouts& timeouts) {
   each_field(timeouts, [&](auto name, Duration value) { (at / name).check_duration(value); });
@@ -49,6 +53,45 @@ void check_pool(const Setting& at, const PowerPool& pool) {
   (at / "batch").check_count(pool.batch, 1);
   (at / "resume_rate").check_count(pool.resume_rate, 1);
   (at / "suspend_rate").check_count(pool.suspend_rate, 1);
+}
+
+void check_extension(const Setting& at, const ExtensionConfig& extension) {
+  const auto& name = at.key.back();
+  at.check_name(name);
+  if (is_built_in_executor(name) || name == "raw_exec") {
+    at.refuse(in_quotes(name) + " is the name of an executor that is built in; choose another");
+  }
+  if (extension.library.empty()) (at / "library").refuse("is missing; name a shared library");
+  check_program(at / "library", extension.library);
+  (at / "deadline").check_duration(extension.deadline);
+  if (extension.deadline > longest_deadline) {
+    (at / "deadline").refuse("must be at most " + to_text(longest_deadline));
+  }
+  for (const auto& [key, texts] : extension.settings) {
+    const auto setting = at / "settings" / key;
+    setting.check_text(key, longest_path);
+    for (const auto& text : texts) {
+      if (!text.empty()) setting.check_text(text, longest_setting);
+    }
+  }
+}
+
+void check_extensions(const Setting& at, const ClusterConfig& config) {
+  if (config.extensions.size() > most_extensions) {
+    at.refuse("a cluster can have at most " + counted(most_extensions, "extension"));
+  }
+  for (const auto& [name, extension] : config.extensions) check_extension(at / name, extension);
+}
+
+void check_provider(const Setting& at, const PowerPool& pool, const ClusterConfig& config) {
+  const auto& extension =
+      at.entry_named(pool.provider, config.extensions, "extension", "extensions");
+  if (extension.runs_on == RunsOn::nodes) {
+    at.refuse(in_quotes(pool.provider) + " runs only on nodes; it must run on the controller");
+  }
+  if (!pool.resume.empty() || !pool.suspend.empty() || !pool.resume_failed.empty()) {
+    at.refuse("a provider does the work of resume, suspend and resume_failed; leave those out");
+  }
 }
 
 void check_gpus(const Setting& at, const NodeGroup& group) {
@@ -91,7 +134,7 @@ void check_group(const Setting& at, const NodeGroup& group) {
 void check_power_of(const Setting& at, const NodeGroup& group, const ClusterConfig& config) {
   const auto& pool = (at / "power").entry_named(group.power, config.power, "power pool", "power");
   const auto require = [&](const std::string& key, const std::string& program, const char* deed) {
-    if (!program.empty()) return;
+    if (!program.empty() || !pool.provider.empty()) return;
     Setting{{"power", group.power, key}}.refuse("is not set; name the program that " +
                                                 (deed + in_quotes(group.power)));
   };
@@ -141,7 +184,11 @@ void check_config(const ClusterConfig& config) {
   }
   for (const auto& [key, path] : programs_of(config)) check_program({key}, path);
   check_health(top / "health", config.health);
-  for (const auto& [name, pool] : config.power) check_pool(top / "power" / name, pool);
+  check_extensions(top / "extensions", config);
+  for (const auto& [name, pool] : config.power) {
+    check_pool(top / "power" / name, pool);
+    if (!pool.provider.empty()) check_provider(top / "power" / name / "provider", pool, config);
+  }
   check_groups(top / "nodes", config);
   check_partitions(top / "partitions", config);
   check_policy(config);

@@ -1,6 +1,7 @@
 #include "config/cluster_file.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "config/cluster_check.hpp"
 #include "config/policy_file.hpp"
@@ -46,6 +47,39 @@ void yield_defaults(const toml::table& set, Timeouts& timeouts) {
   if (!set.contains("lost")) lost = std::max(lost, unresponsive);
 }
 
+/// The extension gives it a type when it reads it.
+std::string setting_text(Value value) {
+  if (value.node.is_integer()) return std::to_string(value.integer());
+  if (value.node.is_boolean()) return value.boolean() ? "true" : "false";
+  if (const auto* real = value.node.as_floating_point()) {
+    std::array<char, 32> digits{};
+    return {digits.data(), std::to_chars(digits.begin(), digits.end(), real->get()).ptr};
+  }
+  return value.text("a text, a number, true or false, or a list of those");
+}
+
+void read_settings(Value table, const std::string& prefix, ExtensionConfig& extension) {
+  for (const auto& value : table.entries()) {
+    const auto key = prefix + std::string{value.key};
+    if (value.node.is_table()) {
+      read_settings(value, key + '.', extension);
+      continue;
+    }
+    if (extension.settings.contains(key)) value.refuse(in_quotes(key) + " is set twice");
+    auto& texts = extension.settings[key];
+    for (const auto& item : value.one_or_more()) texts.push_back(setting_text(item));
+  }
+}
+
+void read_extension(Value section, ExtensionConfig& extension) {
+  read_section(section,
+               {{"library", [&](Value value) { read(value, extension.library); }},
+                {"runs_on", [&](Value value) { extension.runs_on = value.choice<RunsOn>(); }},
+                {"deadline", [&](Value value) { read(value, extension.deadline); }},
+                {"fallback", [&](Value value) { extension.fallback = value.choice<Fallback>(); }},
+                {"settings", [&](Value value) { read_settings(value, "", extension); }}});
+}
+
 /// Gives each value its type. The rules that the values must keep are in cluster_check.cpp.
 class ClusterReader {
  public:
@@ -56,7 +90,8 @@ class ClusterReader {
                               {"health", [&](Value value) { read(value, config_.health); }},
                               {"nodes", [&](Value value) { read_groups(value); }},
                               {"power", [&](Value value) { read_pools(value); }},
-                              {"partitions", [&](Value value) { read_partitions(value); }}};
+                              {"partitions", [&](Value value) { read_partitions(value); }},
+                              {"extensions", [&](Value value) { read_extensions(value); }}};
     add_policy_sections(keys, config_, expansion_);
     read_section({root}, keys);
     return std::move(config_);
@@ -104,6 +139,11 @@ class ClusterReader {
   void read_pools(Value pools) {
     for (const auto& pool : pools.named_sections())
       read(pool, config_.power[std::string{pool.key}]);
+  }
+
+  void read_extensions(Value extensions) {
+    for (const auto& section : extensions.named_sections())
+      read_extension(section, config_.extensions[std::string{section.key}]);
   }
 
   void read_partitions(Value partitions) {
@@ -190,6 +230,11 @@ std::vector<std::pair<Place, std::string>> programs_in_cluster_file(const std::s
     programs.emplace_back(place_in(root, key), std::move(program));
   }
   return programs;
+}
+
+Place place_in_cluster_file(const std::string& path, std::string_view text,
+                            const std::vector<std::string>& key) {
+  return place_in(parse_document(path, text), key);
 }
 
 }  // namespace troupe::config

@@ -14,4 +14,8 @@ ClusterConfig read_cluster_file(const std::string& path, std::string_view text);
 std::vector<std::pair<Place, std::string>> programs_in_cluster_file(const std::string& path,
                                                                     std::string_view text);
 
+/// Where a key such as {"power", "cloud", "idle"} is set, in a file that can be read.
+Place place_in_cluster_file(const std::string& path, std::string_view text,
+                            const std::vector<std::string>& key);
+
 }  // namespace troupe::config

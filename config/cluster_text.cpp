@@ -36,6 +36,17 @@ std::string toml_partition(const std::string& name, const Partition& partition) 
          toml_service(partition.service);
 }
 
+std::string toml_extension(const std::string& name, const ExtensionConfig& extension) {
+  auto text = toml_heading("extensions", name) + toml_line("library", toml_of(extension.library)) +
+              toml_line("runs_on", toml_of(extension.runs_on)) +
+              toml_line("deadline", toml_of(extension.deadline)) +
+              toml_line("fallback", toml_of(extension.fallback));
+  for (const auto& [key, texts] : extension.settings) {
+    text += "settings." + toml_line(key, texts.size() == 1 ? toml_of(texts[0]) : toml_of(texts));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string cluster_file_text(const ClusterConfig& config) {
@@ -47,6 +58,7 @@ std::string cluster_file_text(const ClusterConfig& config) {
     text += toml_section("power." + toml_key(name), pool);
   }
   for (const auto& [name, partition] : config.partitions) text += toml_partition(name, partition);
+  for (const auto& [name, extension] : config.extensions) text += toml_extension(name, extension);
   return text + toml_policy(config);
 }
 

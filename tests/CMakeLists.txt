@@ -66,6 +66,8 @@ troupe_test(system/nomad troupe_test_site)
 foreach(scripted test_system_nomad test_system_steps test_system_slurm test_system_clients test_system_pbs)
   target_compile_definitions(${scripted} PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
+troupe_test(system/extensions troupe_test_site)
+target_compile_definitions(test_system_extensions PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # Built with the tests, and run by hand.
 add_executable(bench_placement bench/placement.cpp)

@@ -5,6 +5,7 @@
 
 #include "actors/agent/contact.hpp"
 #include "actors/core/spawn.hpp"
+#include "protocol/interfaces/extensions.hpp"
 
 namespace troupe {
 namespace {
@@ -131,6 +132,7 @@ class SessionActor : public Actor {
     // The controller's own node shares its configuration, of which this may be an old one.
     if (entrance_.path != at::nodes().path) context().config.set(std::move(welcome.config));
     const bool is_new = std::exchange(config_hash_, welcome.config_hash) != welcome.config_hash;
+    if (is_new) tell(at::extensions(facts_.name), Reconfigured{});
     if (is_new) check_health();
     const bool is_first_check = is_checking_ && contact_.at() == Duration::zero();
     is_first_check ? arm(heartbeat, first_check_patience, Outlives::state) : beat();

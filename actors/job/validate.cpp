@@ -172,8 +172,7 @@ std::optional<Refusal> fault_in(const JobSpec& spec) {
   check.at_most(spec.name.size(), limits::name_bytes, "bytes in its name");
   check.at_most(encode(spec).size(), limits::spec_bytes, "bytes in its description");
   const bool is_allocation = spec.executor == allocation_executor;
-  check.that(spec.executor == "process" || spec.executor == group_executor || is_allocation,
-             "the only executors are 'process', 'group' and 'allocation'");
+  check.that(!spec.executor.empty(), "a job needs an executor, such as 'process'");
   check.that(!is_allocation || (!spec.array && spec.policies.retries == 0),
              "an allocation cannot be an array, or have retries");
   check.that(spec.streams.folder.starts_with('/'), "the job's folder must be an absolute path");

@@ -8,6 +8,7 @@
 #include "actors/node/machine.hpp"
 #include "protocol/interfaces/catalogue.hpp"
 #include "protocol/records/codec.hpp"
+#include "protocol/records/executors.hpp"
 
 namespace troupe {
 namespace {
@@ -51,7 +52,15 @@ class NodeActor : public Actor {
            NodeLost{name(), order.attempt, std::move(*cause), is_reachable});
       if (!is_reachable) return;
     }
-    if (auto* prepare = std::get_if<order::Prepare>(&order.what)) add_facts(prepare->spec);
+    if (auto* prepare = std::get_if<order::Prepare>(&order.what)) {
+      if (auto failure = lack_of_executor(*prepare->spec)) {
+        StepReport report{
+            .step{order.attempt}, .phase = StepPhase::ended, .outcome = std::move(failure)};
+        if (session_) hear(report);
+        return;
+      }
+      add_facts(prepare->spec);
+    }
     send(std::move(order));
     if (machine_.is_unsettled()) change([] {});
   }
@@ -112,6 +121,21 @@ class NodeActor : public Actor {
   template <class What>
   void send(What what) {
     tell(session_, ToNode{session_id_, std::move(what)});
+  }
+
+  std::optional<Outcome> lack_of_executor(const LaunchSpec& launch) const {
+    if (!launch.payload) return std::nullopt;
+    for (const auto& extension : extensions_needed(launch.spec, launch.payload->tasks)) {
+      const bool is_configured = runs_on_nodes(*config(), extension);
+      if (is_configured && machine_.record().facts.attributes.contains(extension_api_attribute))
+        continue;
+      return Outcome{.state = JobState::launch_failed,
+                     .detail = "it needs the extension " + extension +
+                               (is_configured ? ", and this node's version of Troupe hosts none"
+                                              : ", which nodes no longer have"),
+                     .node_at_fault = is_configured};
+    }
+    return std::nullopt;
   }
 
   void add_facts(std::shared_ptr<const LaunchSpec>& launch) const {

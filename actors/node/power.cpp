@@ -47,7 +47,8 @@ bool PowerMachine::fail_boot(const std::string& fault, const PowerView& view) {
   warning_ = "its last boot failed: " + fault;
   // What half came up must not be left running.
   suspend("its boot failed: " + fault);
-  return view.pool.resume_failed.empty() || enter(Phase::reporting_failure);
+  const bool is_unheeded = view.pool.resume_failed.empty() && view.pool.provider.empty();
+  return is_unheeded || enter(Phase::reporting_failure);
 }
 
 void PowerMachine::on_heartbeat(const PowerView& view) {

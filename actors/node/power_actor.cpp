@@ -2,7 +2,7 @@
 
 #include "actors/core/spawn.hpp"
 #include "actors/node/power_queue.hpp"
-#include "protocol/interfaces/catalogue.hpp"
+#include "protocol/interfaces/extensions.hpp"
 
 namespace troupe {
 namespace {
@@ -32,14 +32,21 @@ class PowerActor : public Actor {
     if (context().directory.find(at::power_provider())) {
       for (auto& batch : queue_.take(*settings, steady_clock())) {
         const auto& pool = settings->power.at(batch.pool);
-        run(std::move(batch), std::max(pool.resume_timeout, pool.suspend_timeout));
+        const auto timeout = std::max(pool.resume_timeout, pool.suspend_timeout);
+        if (pool.provider.empty()) {
+          run(std::move(batch), at::power_provider(), timeout);
+        } else {
+          run(std::move(batch), {at::extensions().path},
+              settings->extensions.at(pool.provider).deadline);
+        }
       }
     }
     if (queue_.size() > 0) arm(name, rationing);
     publish_status();
   }
 
-  void run(PowerQueue::Batch batch, Duration timeout) {
+  void run(PowerQueue::Batch batch, const Address<PowerProviderHandle>& provider,
+           Duration timeout) {
     SwitchPower request{batch.pool, batch.action};
     for (const auto& wish : batch.wishes) {
       request.nodes.push_back(wish.node);
@@ -52,7 +59,7 @@ class PowerActor : public Actor {
       }
     };
     ask(
-        at::power_provider(), std::move(request),
+        provider, std::move(request),
         [tell_all](const HookResult& result) { tell_all({.result = result}); },
         [tell_all] { tell_all({.is_cut_off = true}); }, timeout + patience);
   }

@@ -7,6 +7,7 @@
 #include "config/slurm/effects.hpp"
 #include "config/slurm/resource_values.hpp"
 #include "config/values.hpp"
+#include "protocol/records/executors.hpp"
 #include "protocol/records/limits.hpp"
 
 namespace troupe::config {
@@ -43,6 +44,13 @@ void set_node(const Context& context, std::string_view value) {
 
 void set_exclusive(const Context& context, std::string_view) {
   context.request.spec.demand.exclusive = true;
+}
+
+void set_executor(const Context& context, std::string_view value) {
+  if (value.empty() || (is_built_in_executor(value) && value != "process")) {
+    fail_expecting("the name of an extension, or 'process'", value);
+  }
+  context.request.spec.executor = value;
 }
 
 void set_time(const Context& context, std::string_view value) {
@@ -138,6 +146,7 @@ constexpr Option options[]{
     flag("no-requeue", effect::no_requeue, "do not run again if its node is lost"),
     valued("stop-after-disconnect", "DURATION", set_stop_after_disconnect,
            "stop if its node is cut off this long"),
+    valued("executor", "NAME", set_executor, "the extension that runs it, as in a sandbox"),
     worded("chdir", "FOLDER", effect::folder, "default: the present folder"),
     worded("input", "FILE", effect::input, "default: /dev/null"),
     worded("output", "FILE", effect::output, "%j is the job, %A its array, %a its index"),

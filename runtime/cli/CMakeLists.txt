@@ -1,7 +1,8 @@
 # What users see of jobs and nodes, here and over HTTP.
 troupe_library(troupe_views views troupe_config)
 troupe_library(troupe_cli . troupe_views troupe_client troupe_tasks EXCEPT "/cli/views/[^/]*$")
-target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import troupe_nomad_registry)
+target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import troupe_nomad_registry
+                      troupe_extension_library)
 
 troupe_program(troupe main.cpp troupe_cli troupe_slurm troupe_pbs)
 # Scripts call it in loops. Fully static, it starts in 0.6 ms; with a shared libc, in 1.0 ms. So it
@@ -16,3 +17,4 @@ foreach(name sacct sacctmgr salloc sbatch scancel scontrol sinfo sprio squeue sr
              pbsnodes qalter qdel qhold qrls qselect qstat qsub)
   file(CREATE_LINK ../troupe "${PROJECT_BINARY_DIR}/bin/compat/${name}" SYMBOLIC)
 endforeach()
+install(DIRECTORY "${PROJECT_BINARY_DIR}/bin/compat" DESTINATION bin)

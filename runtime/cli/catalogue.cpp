@@ -49,6 +49,10 @@ constexpr auto catalogue = std::to_array<Command>({
     {"The cluster", "actors", "List the daemon's actors", commands::actors},
     {"The cluster", "actor show", "Show an actor's deadlines and messages", commands::actor_show},
     {"The cluster", "actor crash", "Fail an actor, as a drill", commands::actor_crash},
+    {"Extensions", "extensions", "List the extensions, and what ails them", commands::extensions},
+    {"Extensions", "extension restart", "Load an extension anew, and switch it on",
+     commands::extension_restart},
+    {"Extensions", "call", "Ask an extension, and print its reply", commands::call},
     {"Try things out", "simulate", "Run made-up clusters through faults", commands::in_lab},
     {"Try things out", "replay", "Schedule a past workload under another policy", commands::in_lab},
 });
@@ -58,7 +62,7 @@ bool belongs_to(const Command& command, std::string_view family) {
 }
 
 std::string line_about(const Command& command) {
-  constexpr size_t summary_column = 19;
+  constexpr size_t summary_column = 21;
   auto line = "  " + std::string{command.name};
   line.resize(summary_column, ' ');
   return line + std::string{command.summary} + '\n';

@@ -1,4 +1,4 @@
-troupe_library(troupe_process process troupe_transport CLI11::CLI11 spdlog::spdlog)
+troupe_library(troupe_process process troupe_transport troupe_extension_library CLI11::CLI11 spdlog::spdlog)
 troupe_library(troupe_tree tree troupe_gateway troupe_store_actor troupe_host troupe_programs
                troupe_link spdlog::spdlog)
 troupe_library(troupe_web web troupe_nomad troupe_process troupe_http_server troupe_http_native

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <utility>
 
+#include "protocol/records/executors.hpp"
 #include "protocol/records/version.hpp"
 #include "runtime/daemon/process/config_file.hpp"
 #include "runtime/daemon/process/enrolment.hpp"
@@ -17,6 +18,7 @@
 #include "runtime/daemon/web/web.hpp"
 #include "runtime/gateway/socket/server.hpp"
 #include "runtime/host/machine.hpp"
+#include "troupe/extension.hpp"
 
 namespace troupe {
 namespace {
@@ -57,6 +59,7 @@ std::optional<NodeFacts> node_from(const Flags& flags) {
   if (flags.memory_bytes) capacity.memory_bytes = *flags.memory_bytes;
   node.features = flags.features;
   node.runs_as = own_user();
+  node.attributes.emplace(extension_api_attribute, std::to_string(ext::api_version));
   return node;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/tasks/allocation.hpp"
 
+#include "protocol/records/executors.hpp"
 #include "runtime/tasks/channel.hpp"
 
 namespace troupe::tasks {
@@ -20,6 +21,9 @@ task_wire::Release release_for(const Outcome& result) {
 }  // namespace
 
 void make_allocation(JobSpec& spec, Payload& payload) {
+  if (!is_built_in_executor(spec.executor)) {
+    throw std::runtime_error{"a job with --executor cannot be interactive; leave one of them out"};
+  }
   spec.executor = allocation_executor;
   spec.policies.requeue = false;
   spec.policies.retries = 0;

@@ -31,9 +31,11 @@ function(troupe_library name folder)
   target_link_libraries(${name} ${scope} ${arg_UNPARSED_ARGUMENTS})
 endfunction()
 
-# troupe_program(NAME MAIN DEPENDENCY...): a program in bin/.
+# troupe_program(NAME MAIN DEPENDENCY...): a program in bin/, where it finds the others.
+# It is installed if it has been built.
 function(troupe_program name main)
   add_executable(${name} "${main}")
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  install(TARGETS ${name} DESTINATION bin OPTIONAL)
 endfunction()

@@ -151,6 +151,35 @@ BOOST_AUTO_TEST_CASE(values_are_checked) {
   for (const auto& refused : cases) CHECK_REFUSED(read(refused.first), refused.second);
 }
 
+BOOST_AUTO_TEST_CASE(an_extension_has_a_table_of_its_own_which_reads_back) {
+  const auto config = read(
+      "[extensions.e]\nlibrary = '/e.so'\nruns_on = 'both'\nfallback = 'accept'\n"
+      "settings = { a.b = 0.5, on = true, list = [1, 'x\"'], none = [], empty = '' }\n"
+      "[power.p]\nprovider = 'e'\n[[nodes]]\nnames = 'n'\npower = 'p'");
+  BOOST_TEST(hash_of(read(config::cluster_file_text(config))) == hash_of(config));
+  std::vector<std::string> settings;
+  for (const auto& [key, texts] : config.extensions.at("e").settings) {
+    settings.push_back(join({key, join(texts, "|")}, "="));
+  }
+  BOOST_TEST(join(settings, " ") == "a.b=0.5 empty= list=1|x\" none= on=true");
+}
+
+BOOST_AUTO_TEST_CASE(extensions_are_checked) {
+  const std::string e = "[extensions.e]\nlibrary = '/e.so'\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"[extensions.e]", "c.toml:1: library: is missing"},
+      {"[extensions.e]\nlibrary = 'e.so'", "c.toml:2: library: expected an absolute path"},
+      {"[extensions.process]\nlibrary = '/e.so'", "is the name of an executor that is built in"},
+      {e + "deadline = '1h'", "c.toml:3: deadline: must be at most 10m"},
+      {e + "runs_on = 'node'", "c.toml:3: runs_on: "},
+      {e + "settings = { a.b = 1, 'a.b' = 2 }", "'a.b' is set twice"},
+      {e + "settings.a = [[1]]", "c.toml:3: a: expected a text, a number"},
+      {e + "[power.p]\nprovider = 'f'", "c.toml:4: provider: there is no extension 'f'"},
+      {e + "[power.p]\nprovider = 'e'\nresume = '/r'", "leave those out"},
+      {e + "runs_on = 'nodes'\n[power.p]\nprovider = 'e'", "it must run on the controller"}};
+  for (const auto& refused : cases) CHECK_REFUSED(read(refused.first), refused.second);
+}
+
 BOOST_AUTO_TEST_CASE(host_lists_are_bounded) {
   CHECK_REFUSED(read("[[nodes]]\nnames = 'n[1-4000000000]'"), "c.toml:2: names: expected at most");
   CHECK_REFUSED(read("[[nodes]]\nnames = ['" + std::string(200, 'n') + "[1-30000]']"),

@@ -15,6 +15,7 @@
 #include "runtime/cli/output.hpp"
 #include "runtime/cli/views/table.hpp"
 #include "runtime/client/client.hpp"
+#include "runtime/extensions/library/stamp.hpp"
 #include "runtime/posix/trusted_path.hpp"
 
 namespace troupe::cli {
@@ -104,6 +105,11 @@ ClusterConfig read_and_review(const std::string& path) {
     if (const auto exposure = ::geteuid() == 0 ? exposure_of(program) : std::nullopt) {
       warnings.add(place, "a root daemon will not run it, as " + *exposure);
     }
+  }
+  if (const auto fault = hosting::first_library_fault(config, ::geteuid() == 0)) {
+    warnings.add(
+        config::place_in_cluster_file(path, text, {"extensions", fault->extension, "library"}),
+        printable("a controller on this machine would refuse it: " + fault->problem));
   }
   if (config::trim(text).empty()) {
     warnings.add(config::Place::in_file(path, 1),

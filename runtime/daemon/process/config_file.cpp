@@ -7,6 +7,7 @@
 #include "config/cluster_file.hpp"
 #include "protocol/records/limits.hpp"
 #include "protocol/records/text.hpp"
+#include "runtime/extensions/library/stamp.hpp"
 #include "runtime/posix/fd.hpp"
 #include "runtime/posix/trusted_path.hpp"
 
@@ -26,6 +27,10 @@ ClusterConfig load_config_file(const std::string& path,
       const std::string cause = std::strerror(errno);
       warnings.add(place, "cannot run " + printable(program) + " on this machine: " + cause);
     }
+  }
+  if (const auto fault = hosting::first_library_fault(cluster, ::geteuid() == 0)) {
+    config::place_in_cluster_file(path, text, {"extensions", fault->extension, "library"})
+        .refuse(printable("extension " + fault->extension + ": " + fault->problem));
   }
   for (const auto& warning : warnings.take()) warn(warning);
   return cluster;

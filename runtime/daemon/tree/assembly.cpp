@@ -10,6 +10,7 @@
 #include "actors/controller.hpp"
 #include "runtime/daemon/tree/launcher_actor.hpp"
 #include "runtime/daemon/tree/stored_authority.hpp"
+#include "runtime/extensions/actor/extensions_actor.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
 #include "runtime/link/actor/authority_actor.hpp"
 #include "runtime/link/actor/links_actor.hpp"
@@ -64,6 +65,7 @@ ChildSpec controller_tree(const DaemonSettings& settings, Context& context) {
   children.push_back(users_actor(daemon));
   children.push_back(registry_actor());
   children.push_back(gateway_actor(daemon));
+  children.push_back(hosting::extensions_actor({.home = settings.home.path}));
   if (port) {
     children.push_back(link::links_actor(
         port, link::TlsContext::for_controller(authority->controller_credentials(now),
@@ -94,6 +96,8 @@ ChildSpec agent_tree(const DaemonSettings& settings, const NodeFacts& node,
   std::ranges::move(
       agent_core(node, entrance, {node_hooks(node.name, programs), launcher_actor(launcher)}),
       std::back_inserter(children));
+  // Last, so that nothing else restarts with it.
+  children.push_back(hosting::extensions_actor({node.name, home.path, !settings.dialer}));
   return agent_supervisor(node.name, std::move(children));
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "protocol/interfaces/extensions.hpp"
 #include "runtime/daemon/tree/assembly.hpp"
 #include "runtime/daemon/tree/real_environment.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
@@ -32,6 +33,7 @@ struct Daemon::Parts {
   RealEnvironment environment;
   Context context{environment};
   bool is_controller = true;
+  bool has_probed_extensions = false;
   std::optional<std::string> node;
   Address<FrontDeskHandle> front_desk{at::controller_desk().path};
   SystemConfig config;
@@ -39,12 +41,13 @@ struct Daemon::Parts {
   caf::actor root;
 
   template <class Handle, class M>
-  std::optional<typename M::Answer> ask(const Address<Handle>& to, M message) {
+  std::optional<typename M::Answer> ask(const Address<Handle>& to, M message,
+                                        Duration wait = std::chrono::seconds{1}) {
     std::optional<typename M::Answer> answer;
     const auto actor = context.directory.find(to);
     if (!actor) return answer;
     const caf::scoped_actor self{system};
-    self->request(actor, std::chrono::seconds{1}, std::move(message))
+    self->request(actor, wait, std::move(message))
         .receive([&](typename M::Answer& given) { answer = std::move(given); }, [](caf::error&) {});
     return answer;
   }
@@ -57,7 +60,14 @@ struct Daemon::Parts {
     }
     const auto nodes = ask(at::scheduler(), DescribeNodes{});
     return jobs && nodes && std::holds_alternative<api::NodeList>(*nodes) &&
-           context.directory.find(front_desk);
+           context.directory.find(front_desk) && extensions_have_begun();
+  }
+
+  /// A new one must have its place in the events before a user can cause any.
+  bool extensions_have_begun() {
+    has_probed_extensions =
+        has_probed_extensions || ask(at::extensions(), Probe{}, 2 * users_wait_for_extensions);
+    return has_probed_extensions;
   }
 
   bool node_is_ready(const std::string& name) const {

@@ -1,6 +1,8 @@
 // The requests that manage nodes, tokens and the configuration.
 
 #include "config/cluster_check.hpp"
+#include "protocol/interfaces/extensions.hpp"
+#include "runtime/extensions/library/stamp.hpp"
 #include "runtime/gateway/actor/gateway_actor.hpp"
 #include "runtime/posix/trusted_path.hpp"
 
@@ -65,9 +67,18 @@ void GatewayActor::serve(api::ApplyConfig& request, const Caller& caller) {
           Refusal{RefusalKind::forbidden, "another user could replace " + path + ": " + *exposure});
     }
   }
+  if (const auto fault = hosting::first_library_fault(request.config, daemon().uid == 0)) {
+    return caller.reply(
+        Refusal{RefusalKind::invalid, "extension " + fault->extension + ": " + fault->problem});
+  }
   log(LogLevel::info, "a configuration from " + caller.user.name);
-  relay(at::configuration(),
-        Configure{std::make_shared<const ClusterConfig>(std::move(request.config))}, caller.reply);
+  ask_for(caller, at::configuration(),
+          Configure{std::make_shared<const ClusterConfig>(std::move(request.config))},
+          [this, caller](api::Done& applied) {
+            ask_for(caller, at::extensions(), Probe{}, [caller, applied](api::Done& troubles) {
+              caller.reply(troubles.note.empty() ? applied : troubles);
+            });
+          });
 }
 
 }  // namespace troupe

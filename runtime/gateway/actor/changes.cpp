@@ -4,7 +4,11 @@
 
 #include "actors/job/entitlement.hpp"
 #include "actors/job/validate.hpp"
+#include "protocol/interfaces/extensions.hpp"
 #include "protocol/records/codec.hpp"
+#include "protocol/records/executors.hpp"
+#include "protocol/records/text.hpp"
+#include "runtime/extensions/actor/extensions_actor.hpp"
 #include "runtime/gateway/actor/gateway_actor.hpp"
 
 namespace troupe {
@@ -49,6 +53,29 @@ bool extends_started_job(const command::Update& changes, const Job& job) {
          (*changes.time_limit == Duration::zero() || *changes.time_limit > *limit);
 }
 
+std::optional<Refusal> refuse_unknown_executor(const api::Submit& request,
+                                               const ClusterConfig& config) {
+  for (const auto& name : extensions_needed(request.spec, request.payload.tasks)) {
+    if (runs_on_nodes(config, name)) continue;
+    std::vector<std::string> known{"process"};
+    for (const auto& entry : config.extensions) {
+      if (runs_on_nodes(config, entry.first)) known.push_back(entry.first);
+    }
+    return Refusal{RefusalKind::invalid,
+                   "there is no executor '" + name +
+                       "': no extension of that name runs on nodes; choose from " +
+                       join(known, ", ")};
+  }
+  return std::nullopt;
+}
+
+/// Whether a hook or an extension has left an update's values as they were.
+bool has_spared(const command::Update& changes, JobSpec& vetted) {
+  const auto as_vetted = encode(vetted);
+  command::apply(changes, vetted);
+  return encode(vetted) == as_vetted;
+}
+
 }  // namespace
 
 template <class Peer, class M, class Then>
@@ -71,7 +98,7 @@ void GatewayActor::serve(api::Submit& request, const Caller& caller) {
   const auto shared = std::make_shared<api::Submit>(std::move(request));
   if (shared->spec.policies.priority > 0 && !caller.is_admin)
     return turn_down(*shared, raised_priority(), caller);
-  if (config()->hooks.submit.empty()) return resolve(shared, {}, caller);
+  if (config()->hooks.submit.empty()) return filter(shared, {}, caller);
   ask_about(shared, caller, at::submit_filter(), Vet{caller.user, shared},
             [this, shared, caller](Vetted& vetted) {
               if (auto fault = fault_in(vetted.spec)) {
@@ -79,7 +106,24 @@ void GatewayActor::serve(api::Submit& request, const Caller& caller) {
                 return turn_down(*shared, *fault, caller);
               }
               shared->spec = std::move(vetted.spec);
-              resolve(shared, std::move(vetted.warnings), caller);
+              filter(shared, vetted.warnings, caller);
+            });
+}
+
+/// An extension that submits is busy, and so could not judge its own job.
+void GatewayActor::filter(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
+                          const Caller& caller) {
+  if (caller.is_extension || !hosting::may_filter(context()))
+    return resolve(request, warnings, caller);
+  ask_about(request, caller, at::extensions(), Filter{{caller.user, request}},
+            [this, request, warnings, caller](Vetted& vetted) {
+              if (auto fault = fault_in(vetted.spec)) {
+                fault->message = "as an extension has changed it, " + fault->message;
+                return turn_down(*request, *fault, caller);
+              }
+              request->spec = std::move(vetted.spec);
+              vetted.warnings.insert(vetted.warnings.begin(), warnings.begin(), warnings.end());
+              resolve(request, std::move(vetted.warnings), caller);
             });
 }
 
@@ -88,7 +132,7 @@ void GatewayActor::submit_for_another(api::Submit& request, const Caller& caller
   LookUpUser question{std::exchange(request.user, "")};
   const auto shared = std::make_shared<api::Submit>(std::move(request));
   ask_for(caller, at::users(), std::move(question), [this, shared, caller](User& user) {
-    serve(*shared, {std::move(user), caller.is_admin, caller.reply});
+    serve(*shared, {std::move(user), caller.is_admin, caller.reply, caller.is_extension});
   });
 }
 
@@ -107,6 +151,8 @@ void GatewayActor::turn_down(const api::Submit& request, const Refusal& refusal,
 
 void GatewayActor::resolve(const std::shared_ptr<api::Submit>& request, Warnings warnings,
                            const Caller& caller) {
+  if (const auto refusal = refuse_unknown_executor(*request, *config()))
+    return turn_down(*request, *refusal, caller);
   auto settled = settle_terms(request->spec, caller.user, *config(), now());
   if (const auto* refusal = std::get_if<Refusal>(&settled))
     return turn_down(*request, *refusal, caller);
@@ -160,26 +206,45 @@ void GatewayActor::serve(api::Act& request, const Caller& caller) {
           hold->binds_owner &= job.owner.uid != caller.user.uid;
         if (job.element) act.element = job.id;
         if (std::holds_alternative<command::Update>(command)) {
-          const bool is_hooked = !config()->hooks.submit.empty() && !caller.is_admin;
-          return is_hooked ? show_update_to_hook(job, act, caller)
-                           : vet_update(job, std::move(act), caller);
+          const bool is_watched = !config()->hooks.submit.empty() || hosting::may_filter(context());
+          return is_watched && !caller.is_admin ? show_update_to_site(job, act, caller)
+                                                : vet_update(job, std::move(act), caller);
+        }
+        if (std::holds_alternative<command::StartStep>(command) &&
+            job.spec.executor == group_executor) {
+          return start_step_in_group(job, act, caller);
         }
         relay(at::jobs(), std::move(act), caller.reply);
       });
 }
 
-/// Else a user could submit what the hook allows, and then ask for more.
-void GatewayActor::show_update_to_hook(const Job& job, const Act& act, const Caller& caller) {
+/// A step is no task, so no task's driver would confine it.
+void GatewayActor::start_step_in_group(const Job& job, const Act& act, const Caller& caller) {
+  ask_for(caller, at::lookups(), FindJob{job.ref(), true}, [=, this](api::JobView& view) {
+    if (extensions_needed(view.job.spec, view.tasks).empty())
+      return relay(at::jobs(), act, caller.reply);
+    caller.reply(Refusal{RefusalKind::invalid,
+                         "a job whose tasks have an extension as their driver cannot have steps"});
+  });
+}
+
+/// Else a user could submit what the hook and the extensions allow, and then ask for more.
+void GatewayActor::show_update_to_site(const Job& job, const Act& act, const Caller& caller) {
   ask_for(caller, at::store(), LoadPayload{job.payload_id()}, [=, this](LoadedPayload& loaded) {
     const auto& changes = std::get<command::Update>(act.command);
     const auto updated = std::make_shared<api::Submit>(api::Submit{job.spec, *loaded.payload});
     command::apply(changes, updated->spec);
-    ask_for(caller, at::submit_filter(), Vet{job.owner, updated}, [=, this](Vetted& vetted) {
-      const auto as_vetted = encode(vetted.spec);
-      command::apply(changes, vetted.spec);
-      if (encode(vetted.spec) == as_vetted) return vet_update(job, act, caller);
-      caller.reply(
-          Refusal{RefusalKind::forbidden, "the site's submit hook does not allow that value"});
+    const auto forbid = [caller](const std::string& who) {
+      caller.reply(Refusal{RefusalKind::forbidden, who + " does not allow that value"});
+    };
+    // Each answers at once if the site has none of its kind.
+    ask_for(caller, at::submit_filter(), Vet{job.owner, updated}, [=, this](Vetted& hooked) {
+      if (!has_spared(changes, hooked.spec)) return forbid("the site's submit hook");
+      ask_for(caller, at::extensions(), Filter{{job.owner, updated}, true},
+              [=, this](Vetted& filtered) {
+                has_spared(changes, filtered.spec) ? vet_update(job, act, caller)
+                                                   : forbid("one of the site's extensions");
+              });
     });
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/interfaces/extensions.hpp"
 #include "protocol/records/version.hpp"
 #include "runtime/gateway/actor/actor_listing.hpp"
 
@@ -13,6 +14,12 @@ constexpr Duration stuck_after = std::chrono::seconds{1};
 
 Refusal no_actor_at(const std::string& path) {
   return {RefusalKind::not_found, "there is no actor at '" + path + "'; see `troupe actors`"};
+}
+
+bool is_only_for_nodes(const api::CallExtension& call, const ClusterConfig& config) {
+  const bool is_about_one = call.name.empty() && !call.arguments.empty();
+  const auto found = config.extensions.find(is_about_one ? call.arguments.back() : call.name);
+  return found != config.extensions.end() && found->second.runs_on == RunsOn::nodes;
 }
 
 }  // namespace
@@ -32,7 +39,8 @@ void Desk::on(RemoteCall& call, const Answer<api::Response>& answer) {
 }
 
 void Desk::on(Call& call) {
-  const Caller caller{call.user, is_admin(call.user, daemon_, *config()), std::move(call.reply)};
+  const Caller caller{call.user, is_admin(call.user, daemon_, *config()), std::move(call.reply),
+                      call.user.name.starts_with(extension_user_prefix)};
   const auto hosts = [&](const std::optional<std::string>& node) {
     if (!is_local(node)) serve_elsewhere(node, call.request, caller);
     return is_local(node);
@@ -58,6 +66,8 @@ void Desk::on(Call& call) {
                    if (hosts(node_hosting(trace.path))) trace_actor(trace, caller);
                  },
                  [&](api::CallExtension& extension) {
+                   if (!extension.node && is_only_for_nodes(extension, *config()))
+                     extension.node = daemon_.node;
                    if (hosts(std::optional{extension.node})) call_extension(extension, caller);
                  },
                  [&](const api::CrashActor& crash) {
@@ -108,7 +118,9 @@ void Desk::trace_actor(const api::TraceActor& request, const Caller& caller) {
 }
 
 void Desk::call_extension(api::CallExtension& request, const Caller& caller) {
-  caller.reply(Refusal{RefusalKind::not_found, "there is no extension '" + request.name + "'"});
+  const auto extensions = at::extensions(request.node);
+  relay(extensions, OnBehalf<api::CallExtension>{caller.user, caller.is_admin, std::move(request)},
+        caller.reply);
 }
 
 void Desk::crash_actor(const std::string& path, const Caller& caller) {

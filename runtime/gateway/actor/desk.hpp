@@ -8,6 +8,7 @@ struct Caller {
   User user;
   bool is_admin = false;
   Reply reply;
+  bool is_extension = false;
 
   bool may_control(const Job& job) const { return is_admin || job.owner.uid == user.uid; }
 };

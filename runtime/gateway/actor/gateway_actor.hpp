@@ -66,11 +66,14 @@ class GatewayActor : public Desk {
   void ask_about(const std::shared_ptr<api::Submit>& request, const Caller& caller,
                  const Address<Peer>& to, M message, Then then);
   void turn_down(const api::Submit& request, const Refusal& refusal, const Caller& caller);
+  void filter(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
+              const Caller& caller);
   void resolve(const std::shared_ptr<api::Submit>& request, Warnings warnings,
                const Caller& caller);
   void admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
              const Caller& caller);
-  void show_update_to_hook(const Job& job, const Act& act, const Caller& caller);
+  void start_step_in_group(const Job& job, const Act& act, const Caller& caller);
+  void show_update_to_site(const Job& job, const Act& act, const Caller& caller);
   void vet_update(const Job& job, Act act, const Caller& caller);
 
   // queries.cpp

@@ -47,12 +47,13 @@ void open_streams(const LaunchSpec& launch, const StreamPaths& paths) {
 }
 
 /// A path by which the job's processes can read their script. Where the owner may not enter the
-/// daemon's home, it leads through a descriptor that the job inherits.
-std::string reachable_path(const std::string& path, Fd script) {
-  if (!script || ::access(path.c_str(), R_OK) == 0) return path;
+/// daemon's home, or a wrapper may hide it, it leads through a descriptor that the job inherits.
+std::string reachable_path(const std::string& path, Fd script, bool is_wrapped) {
+  if (!script || (!is_wrapped && ::access(path.c_str(), R_OK) == 0)) return path;
   const int inherited = ::fcntl(script.get(), F_DUPFD, inherited_descriptor);
   if (inherited < 0) throw_errno("cannot pass on the script");
-  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(inherited);
+  const auto process = is_wrapped ? "self" : std::to_string(::getpid());
+  return "/proc/" + process + "/fd/" + std::to_string(inherited);
 }
 
 std::vector<std::string> command_line(const Payload& payload, const std::string& script_path) {
@@ -80,10 +81,12 @@ std::string shed_privileges(const Site& site, const Assignment& assignment,
 
   const auto script_path = site.spool.script_file(launch.step);
   Fd script;
-  if (must_become(launch.owner)) script.reset(::open(script_path.c_str(), O_RDONLY | O_CLOEXEC));
+  const bool is_wrapped = !launch.wrapper.empty();
+  if (is_wrapped || must_become(launch.owner))
+    script.reset(::open(script_path.c_str(), O_RDONLY | O_CLOEXEC));
   limit_open_files(site.open_files);
   become(launch.owner, assignment.groups);
-  return reachable_path(script_path, std::move(script));
+  return reachable_path(script_path, std::move(script), is_wrapped);
 }
 
 void die_with_shepherd(const Assignment& assignment) {
@@ -148,7 +151,7 @@ VariableChanges heed_prolog(const Assignment& assignment) {
   ::prctl(PR_SET_PDEATHSIG, 0);
   if (!write_all(result_pipe, {&executing, 1})) ::_exit(1);
   ::execvp(arguments.front(), arguments.data());
-  const bool is_script = !launch.payload->script.empty();
+  const bool is_script = !launch.payload->script.empty() && launch.wrapper.empty();
   throw_errno((is_script ? "cannot run the interpreter " : "cannot run ") + words.front());
 }
 

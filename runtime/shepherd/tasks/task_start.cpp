@@ -61,8 +61,9 @@ void take_clients_limits(std::string_view environment) {
       throw_errno("cannot write what the task prolog has printed");
     }
     const auto& own = layout.begin.tasks[local].command;
-    const auto& words = own.empty() ? layout.begin.command : own;
+    auto words = own.empty() ? layout.begin.command : own;
     if (words.empty()) throw std::runtime_error{"it has no command"};
+    words.insert(words.begin(), layout.launch.wrapper.begin(), layout.launch.wrapper.end());
     const auto arguments = as_pointers(words);
     const auto entries =
         task_environment(layout, local, whereabouts(setting.site, layout.launch),
