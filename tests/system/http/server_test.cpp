@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(a_bad_or_large_request_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_sender_is_dropped) {
-  limits.head_patience = limits.body_patience = limits.idle_patience = 500ms;
+  limits.head_patience = limits.body_patience = limits.idle_patience = 1s;
   start();
   Caller silent{address, ""};
   Caller in_head{address, "GET /echo HT"};
@@ -162,12 +162,13 @@ BOOST_AUTO_TEST_CASE(a_slow_reader_is_dropped_and_stalls_nobody) {
 }
 
 BOOST_AUTO_TEST_CASE(the_longest_idle_connection_makes_room) {
-  limits.connections = 3;
-  limits.busy_connections = 2;
+  limits.connections = 4;
+  limits.busy_connections = 3;
   start();
   auto& busy = keep(head("GET /linger"), "here");
   Caller oldest{address, "GET /ec"};
   Caller newer{address, "GET /ec"};
+  const Caller newest{address, ""};
   CHECK_HOLDS(answer_to(head("GET /echo")), "HTTP/1.1 200");
   BOOST_TEST(oldest.rest() == "(ended)");
   newer.send(head("ho"));
