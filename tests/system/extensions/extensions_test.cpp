@@ -35,6 +35,10 @@ struct OneNode : Fleet {
   OneNode() { std::filesystem::create_directory_symlink(add("a", 2).home, folder / "a"); }
 };
 
+struct WithHttp : Site {
+  WithHttp() { ok({"up", "--name", "n1", "--http", linking::free_address().text()}); }
+};
+
 boost::test_tools::assertion_result is_run_by_root(boost::unit_test::test_unit_id) {
   boost::test_tools::assertion_result result{::geteuid() == 0};
   result.message() << "it needs root";
@@ -64,6 +68,7 @@ boost::test_tools::assertion_result memory_is_enforced(boost::unit_test::test_un
 
 BOOST_AUTO_TEST_SUITE(hosting)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", calls_reach_it_with_their_words_and_caller)
+EXTENSION_SCENARIO(WithHttp, "hosting.sh", calls_come_over_http_too)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", only_administrators_restart_it,
                    *boost::unit_test::precondition(is_run_by_root))
 EXTENSION_SCENARIO(Cluster, "hosting.sh", it_judges_submissions_or_its_fallback_does)

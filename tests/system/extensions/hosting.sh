@@ -28,6 +28,16 @@ calls_reach_it_with_their_words_and_caller() {
   soon '[]' troupe extensions --json
 }
 
+calls_come_over_http_too() {
+  with_probe
+  eval "$(troupe env)"
+  local body='{"arguments": ["who"]}'
+  exec 3<>"/dev/tcp/127.0.0.1/${NOMAD_ADDR##*:}"
+  printf '%s\r\n' 'POST /api/v1/extensions/probe HTTP/1.0' "Authorization: Bearer $NOMAD_TOKEN" \
+    "Content-Length: ${#body}" '' "$body" >&3
+  matches "200 OK.*\"text\": \"$(id -un) admin on .*\"exit_code\": 0" "$(cat <&3)"
+}
+
 only_administrators_restart_it() {
   with_probe
   chmod 755 . && cp "$(command -v troupe)" .

@@ -141,7 +141,7 @@ def every_operation_answers_as_documented() -> None:
     made = api.do("POST", "tokens", {"label": "portal", "lifetime": "1h"})
     assert api.get("tokens")["tokens"] == told("token", "list")
     api.do("DELETE", f"tokens/{made['id']}")
-    # A call that succeeds takes an extension, which tests/system/extensions builds.
+    # A call that succeeds takes an extension, so it is in tests/system/extensions.
     api.refuses(404, "nothing", "POST", "extensions/nothing", {"arguments": ["a"]})
     assert api.left == {"call_extension"}, api.left
 
