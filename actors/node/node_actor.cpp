@@ -291,7 +291,16 @@ class NodeActor : public Actor {
         });
   }
 
-  StatusFields status() const override { return {{"detail", machine_.status().detail}}; }
+  StatusFields status() const override {
+    const auto& node = machine_.status();
+    StatusFields fields{{"detail", node.detail}};
+    if (node.record.health == Health::quarantined) {
+      fields["trouble"] = std::string{name_of(node.record.health)};
+    } else if (node.record.power == Power::on && node.liveness == Liveness::unresponsive) {
+      fields["trouble"] = std::string{name_of(node.liveness)};
+    }
+    return fields;
+  }
 
   std::shared_ptr<NodeRecord> kept_;
   NodeMachine machine_;

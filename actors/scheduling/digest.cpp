@@ -14,8 +14,8 @@ EvaluationSummary summary_of(const Plan& plan) {
   std::array<uint64_t, names_of<WaitReason>.size()> shapes{};
   for (const auto& verdict : plan.verdicts) ++shapes[static_cast<size_t>(verdict.second.reason)];
   for (size_t reason = 0; reason < shapes.size(); ++reason) {
-    if (shapes[reason] > 0)
-      summary.shapes_waiting.emplace(names_of<WaitReason>[reason], shapes[reason]);
+    if (shapes[reason] == 0) continue;
+    summary.shapes_waiting.emplace(names_of<WaitReason>[reason], shapes[reason]);
   }
   return summary;
 }

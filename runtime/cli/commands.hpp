@@ -45,7 +45,10 @@ int token_revoke(const Invocation& call);
 int usage(const Invocation& call);
 int actors(const Invocation& call);
 int actor_show(const Invocation& call);
+int actor_trace(const Invocation& call);
 int actor_crash(const Invocation& call);
+int evaluations(const Invocation& call);
+int metrics(const Invocation& call);
 int extensions(const Invocation& call);
 int extension_restart(const Invocation& call);
 int call(const Invocation& call);
@@ -56,5 +59,7 @@ int config_import(const Invocation& call);
 
 /// Becomes troupe-lab, which has the commands that run actors on a virtual clock.
 int in_lab(const Invocation& call);
+/// Becomes troupe-console.
+int console(const Invocation& call);
 
 }  // namespace troupe::cli::commands

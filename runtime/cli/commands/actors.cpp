@@ -1,7 +1,17 @@
+// The commands that look at actors: actors, and actor show, trace and crash.
+
+#include <thread>
+
+#include "config/values.hpp"
+#include "protocol/records/searching.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/grammar.hpp"
+#include "runtime/cli/inside/actor_text.hpp"
+#include "runtime/cli/interruption.hpp"
 #include "runtime/cli/output.hpp"
+#include "runtime/cli/read_word.hpp"
+#include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/table.hpp"
 #include "runtime/client/client.hpp"
 
@@ -13,61 +23,127 @@ struct ActorView : ActorSummary {
   std::string last_failure;
   std::vector<ArmedDeadline> deadlines;
   std::vector<std::string> last_messages;
-  TROUPE_RECORD(ActorView, path, kind, state, mailbox, processed, restarts, status, answered,
-                last_failure, deadlines, last_messages)
+  std::vector<ActorFailure> failures;
+  TROUPE_RECORD(ActorView, path, kind, state, mailbox, processed, restarts, status, rate,
+                busy_seconds, handling, handling_seconds, overdue, faulty, children, answered,
+                last_failure, deadlines, last_messages, failures)
 };
 
-std::string status_text(const StatusFields& status) {
-  const Overloaded text_of{[](int64_t number) { return std::to_string(number); },
-                           [](const std::string& text) { return text; }};
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : status) parts.push_back(name + '=' + std::visit(text_of, value));
-  return join(parts, " ");
-}
-
 std::string table_of(const std::vector<ActorSummary>& actors) {
-  Table table{{"PATH", "KIND", "STATE", "MAILBOX", "PROCESSED", "RESTARTS", "STATUS"}};
+  Table table{
+      {"PATH", "KIND", "STATE", "MAILBOX", "PROCESSED", "RATE", "BUSY", "RESTARTS", "STATUS"}};
   for (const auto& actor : actors) {
-    table.add({actor.path, actor.kind, actor.state, std::to_string(actor.mailbox),
-               std::to_string(actor.processed), std::to_string(actor.restarts),
-               status_text(actor.status)});
+    auto cells = actor_cells(actor);
+    cells.insert(cells.begin(), actor.path);
+    table.add(std::move(cells));
   }
   return table.text();
 }
 
-std::string page_of(const ActorView& actor) {
-  Table facts;
-  facts.add_fact("Actor", actor.path);
-  facts.add_fact("Kind", actor.kind);
-  facts.add_fact("State", actor.state);
-  facts.add_fact("Status", status_text(actor.status));
-  facts.add_fact("Mailbox", std::to_string(actor.mailbox));
-  facts.add_fact("Processed", std::to_string(actor.processed));
-  facts.add_fact("Restarts", std::to_string(actor.restarts));
-  facts.add_fact("Last failure", actor.last_failure);
-  if (!actor.answered) facts.add_fact("Answered", "no: it is busy, stuck or restarting");
-  for (const auto& deadline : actor.deadlines) {
-    facts.add_fact("Deadline", deadline.name + " in " + to_text(deadline.remaining));
-  }
-  facts.add_fact("Last messages", join(actor.last_messages, ", "));
-  return facts.text();
+ActorOrder order_named(const std::string& word) {
+  if (const auto order = enum_named<ActorOrder>(word)) return *order;
+  const auto& names = names_of<ActorOrder>;
+  throw UsageError{"--sort takes one of " + join({names.begin(), names.end()}, ", ") + ", not '" +
+                   word + "'"};
 }
+
+size_t count_in(const char* option, const std::optional<std::string>& word) {
+  if (!word) return SIZE_MAX;
+  const auto count = parse_number<size_t>(*word);
+  if (count > 0) return *count;
+  throw UsageError{option + (" takes a number from 1, not '" + *word + "'")};
+}
+
+/// Adds the first `most` of one daemon's actors.
+void gather_actors(client::Client& client, api::ListActors query, size_t most,
+                   std::vector<ActorSummary>& actors) {
+  query.limit = static_cast<uint32_t>(std::min<size_t>(most, limits::page_entries));
+  for (size_t count = 0; count < most;) {
+    const auto page = client.call(query);
+    actors.insert(actors.end(), page.actors.begin(), page.actors.end());
+    count += page.actors.size();
+    if (count < most && query.order != ActorOrder::path && page.matching > count) {
+      say("a sorted list has only the first " + std::to_string(count) + " of a daemon's " +
+          counted(page.matching, "actor"));
+    }
+    if (!page.next) return;
+    query.after = *page.next;
+  }
+}
+
+void gather_from_all(client::Client& client, api::ListActors query, size_t most,
+                     std::vector<ActorSummary>& actors) {
+  query.node = no_node;
+  gather_actors(client, query, most, actors);
+  for (const auto& node : client.call(api::ListNodes{}).nodes) {
+    query.node = node.record.facts.name;
+    if (node.liveness == Liveness::absent) continue;
+    try {
+      if (node.liveness == Liveness::unresponsive) throw client::Refused{{.message = node.detail}};
+      client::Client brief{client.home(), {.answer = std::chrono::seconds{3}, .retries = {}}};
+      gather_actors(brief, query, most, actors);
+    } catch (const std::runtime_error& error) {
+      warn("node " + *query.node + " does not answer, and is left out: " + error.what());
+    }
+  }
+}
+
+/// Prints messages as they come: as lines, or as one JSON list, which it closes at the end.
+class TracePrinter {
+ public:
+  explicit TracePrinter(bool json) : json_{json} { print(json_ ? "[" : trace_heading() + '\n'); }
+
+  void add(const TracedMessage& message) {
+    if (const auto gap = trace_gap(last_number, message)) say(*gap);
+    print(json_ ? (count > 0 ? ",\n" : "\n") + to_json(message) : trace_line(message) + '\n');
+    last_number = message.number;
+    ++count;
+  }
+  void close() const { print(json_ ? "\n]\n" : ""); }
+
+  uint64_t last_number = 0;
+  size_t count = 0;
+
+ private:
+  bool json_;
+};
 
 }  // namespace
 
 int commands::actors(const Invocation& call) {
   api::ListActors query;
+  std::optional<std::string> containing;
+  std::optional<std::string> sort;
+  std::optional<std::string> limit;
+  bool of_all = false;
+  bool of_controller = false;
   bool json = false;
   Grammar{call}
       .option("--kind", "KIND", query.kind, "Only this kind, such as job, scheduler or executor")
       .option("--node", "NAME", query.node, "Those of this node")
+      .flag("--controller", of_controller, "Those of the controller")
+      .flag("-a,--all", of_all, "Those of the controller and of every node")
+      .option("--parent", "PATH", query.parent, "Only the children of this actor")
+      .option("--match", "TEXT", containing, "Only those with this in their path, kind or state")
+      .flag("--faulty", query.only_troubled, "Only those that are faulty or overdue")
+      .option("--sort", "COLUMN", sort, "By this column, the greatest number first")
+      .option("--limit", "N", limit, "Only the first N")
       .json(json)
+      .note("By default, the actors of the daemon that is asked. No actor is disturbed.")
       .parse();
+  if (int{of_all} + int{of_controller} + int{query.node.has_value()} > 1) {
+    throw UsageError{"give only one of --all, --controller and --node"};
+  }
+  if (of_controller) query.node = no_node;
+  if (sort) query.order = order_named(*sort);
+  query.containing = containing.value_or("");
+  const auto most = count_in("--limit", limit);
 
   std::vector<ActorSummary> actors;
-  client::Client{}.each_page(query, [&](const api::ActorPage& page) {
-    actors.insert(actors.end(), page.actors.begin(), page.actors.end());
-  });
+  client::Client client;
+  (of_all ? gather_from_all : gather_actors)(client, query, most, actors);
+  sort_actors(actors, query.order);
+  actors.resize(std::min(actors.size(), most));
   json ? print_json(actors) : print(table_of(actors));
   return 0;
 }
@@ -78,9 +154,50 @@ int commands::actor_show(const Invocation& call) {
   Grammar{call}.operand("PATH", path, "As `troupe actors` lists it").json(json).parse();
 
   const auto detail = client::Client{}.call(api::ShowActor{path});
-  const ActorView actor{detail.summary, detail.answered, detail.last_failure, detail.deadlines,
-                        detail.last_messages};
-  json ? print_json(actor) : print(page_of(actor));
+  const ActorView actor{detail.summary,   detail.answered,      detail.last_failure,
+                        detail.deadlines, detail.last_messages, detail.failures};
+  json ? print_json(actor) : print(actor_page(detail, now()));
+  return 0;
+}
+
+int commands::actor_trace(const Invocation& call) {
+  std::string path;
+  std::optional<std::string> count;
+  std::optional<std::string> duration;
+  bool json = false;
+  Grammar{call}
+      .operand("PATH", path, "As `troupe actors` lists it")
+      .option("--count", "N", count, "Stop after so many messages")
+      .option("--for", "DURATION", duration, "Stop after so long")
+      .json(json)
+      .note(
+          "For administrators. It shows each message's type, never its content, and goes on "
+          "until the actor ends or it is interrupted.")
+      .parse();
+  const auto most = count_in("--count", count);
+  const client::Deadline end{duration ? read_word("--for", *duration, config::parse_duration)
+                                      : limits::longest_duration};
+
+  client::Client client;
+  auto trace = client.call(api::TraceActor{path});
+  const Interruption interruption;
+  TracePrinter printer{json};
+  try {
+    for (;;) {
+      trace.messages.resize(std::min(trace.messages.size(), most - printer.count));
+      for (const auto& message : trace.messages) printer.add(message);
+      if (printer.count == most || end.has_passed() || interruption.signal() != 0) break;
+      std::this_thread::sleep_for(std::chrono::milliseconds{100});
+      trace = client.call(api::TraceActor{path, printer.last_number});
+    }
+  } catch (const std::exception& error) {
+    printer.close();
+    const auto* refused = dynamic_cast<const client::Refused*>(&error);
+    if (refused == nullptr || refused->kind != RefusalKind::not_found) throw;
+    say("the actor has ended");
+    return 0;
+  }
+  printer.close();
   return 0;
 }
 

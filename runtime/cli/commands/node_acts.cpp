@@ -11,20 +11,11 @@
 #include "runtime/cli/commands.hpp"
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output.hpp"
+#include "runtime/cli/read_word.hpp"
 #include "runtime/cli/views/token_view.hpp"
 
 namespace troupe::cli {
 namespace {
-
-/// Blames the command line for a value that `parse` refuses.
-template <class Parse>
-auto read_word(const std::string& place, const std::string& word, Parse parse) {
-  try {
-    return parse(word);
-  } catch (const config::InputError& error) {
-    throw UsageError{place + ": " + error.what()};
-  }
-}
 
 std::vector<std::string> nodes_named(const std::string& place, const std::string& list) {
   auto names = read_word(place, list, config::effect::host_names);

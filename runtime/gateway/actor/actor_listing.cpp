@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "protocol/interfaces/catalogue.hpp"
+#include "protocol/records/searching.hpp"
 
 namespace troupe {
 namespace {
@@ -11,13 +12,18 @@ namespace {
 using Walk = Directory::Walk;
 
 bool is_wanted(const Vitals& actor, const api::ListActors& request, Duration clock) {
-  const auto has_it = [&](std::string_view text) {
-    return text.find(request.containing) != std::string_view::npos;
-  };
+  const auto has_it = [&](std::string_view text) { return mentions(text, request.containing); };
   return (!request.kind || actor.kind() == *request.kind) &&
-         (!request.node || node_hosting(actor.path()) == request.node) &&
+         (!request.node || node_hosting(actor.path()).value_or(no_node) == *request.node) &&
          (has_it(actor.path()) || has_it(actor.kind()) || has_it(actor.state())) &&
          (!request.only_troubled || actor.is_overdue(clock) || actor.is_faulty(clock));
+}
+
+/// With a slash at its end. "/agents" is no actor, so each node's tree has a root of its own.
+std::string_view parent_of(std::string_view path) {
+  static const auto agents = at::agent("").path;
+  const auto parent = path.substr(0, path.rfind('/') + 1);
+  return parent == agents ? "/" : parent;
 }
 
 /// An actor's place in a listing. The least goes first.
@@ -54,6 +60,12 @@ std::optional<std::string> node_hosting(std::string_view path) {
   return std::string{path.substr(0, path.find('/'))};
 }
 
+std::optional<std::string> node_asked_by(const api::ListActors& request) {
+  if (request.node || !request.parent) return request.node;
+  if (request.parent->starts_with(at::controller().path)) return no_node;
+  return node_hosting(*request.parent);
+}
+
 api::ActorPage list_actors(const Directory& directory, const api::ListActors& request,
                            Duration clock) {
   const size_t limit = std::clamp(request.limit, 1U, limits::page_entries);
@@ -61,14 +73,17 @@ api::ActorPage list_actors(const Directory& directory, const api::ListActors& re
   auto prefix = request.parent.value_or("");
   if (!prefix.ends_with('/')) prefix += '/';
 
+  // A node's actors come before the controller's, of which there may be millions.
+  const bool wants_a_node = request.node.value_or(no_node) != no_node;
+  const auto controller = at::controller().path;
+
   api::ActorPage page;
   std::priority_queue<Listed> first;
   directory.walk(std::max(request.after, prefix), [&](const std::shared_ptr<Vitals>& actor) {
     if (!actor->path().starts_with(prefix)) return Walk::stop;
+    if (wants_a_node && actor->path() == controller) return Walk::stop;
     // A page may start just before the children of the last page's last actor.
-    const bool is_child = prefix == "/"
-                              ? actor->children > 0
-                              : actor->path().find('/', prefix.size()) == std::string::npos;
+    const bool is_child = parent_of(actor->path()) == prefix;
     if ((is_child || !request.parent) && is_wanted(*actor, request, clock)) {
       auto listed = place_of(*actor, request.order, clock);
       listed.by_path = ++page.matching;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/interfaces/extensions.hpp"
+#include "protocol/records/searching.hpp"
 #include "protocol/records/version.hpp"
 #include "runtime/gateway/actor/actor_listing.hpp"
 
@@ -53,10 +54,8 @@ void Desk::on(Call& call) {
                  },
                  [&](const api::Shutdown&) { shut_down(caller); },
                  [&](const api::ListActors& list) {
-                   const bool is_controllers =
-                       list.parent && list.parent->starts_with(at::controller().path);
-                   const auto node = list.node ? list.node : node_hosting(list.parent.value_or(""));
-                   if ((node || is_controllers) && !hosts(node)) return;
+                   const auto node = node_asked_by(list);
+                   if (node && !hosts(*node == no_node ? std::nullopt : node)) return;
                    caller.reply(list_actors(context().directory, list, steady_clock()));
                  },
                  [&](const api::ShowActor& show) {
@@ -99,14 +98,16 @@ void Desk::deliver(Delivery& delivery, const Caller& caller) {
 void Desk::show_actor(const std::string& path, const Caller& caller) {
   const auto vitals = context().directory.vitals(path);
   if (!vitals) return caller.reply(no_actor_at(path));
+  const auto from_outside = [this, caller, vitals] {
+    caller.reply(ActorDetail{.summary = vitals->summary(steady_clock()),
+                             .last_failure = vitals->last_failure().cause,
+                             .failures = vitals->failures()});
+  };
+  // Those who watch a stuck actor must not fill its mailbox.
+  if (vitals->is_overdue(steady_clock())) return from_outside();
   ask(
       Address<Interface<>>{path}, Describe{},
-      [caller](ActorDetail& detail) { caller.reply(std::move(detail)); },
-      [this, caller, vitals] {
-        caller.reply(ActorDetail{.summary = vitals->summary(steady_clock()),
-                                 .last_failure = vitals->last_failure().cause,
-                                 .failures = vitals->failures()});
-      },
+      [caller](ActorDetail& detail) { caller.reply(std::move(detail)); }, from_outside,
       stuck_after);
 }
 
@@ -114,7 +115,9 @@ void Desk::trace_actor(const api::TraceActor& request, const Caller& caller) {
   if (!caller.is_admin) return caller.reply(only_admins_may("trace an actor"));
   const auto vitals = context().directory.vitals(request.path);
   if (!vitals) return caller.reply(no_actor_at(request.path));
-  caller.reply(api::ActorTrace{vitals->follow_trace(request.after, steady_clock())});
+  // The numbers begin anew when the daemon restarts.
+  const auto after = request.after > vitals->processed ? 0 : request.after;
+  caller.reply(api::ActorTrace{vitals->follow_trace(after, steady_clock())});
 }
 
 void Desk::call_extension(api::CallExtension& request, const Caller& caller) {

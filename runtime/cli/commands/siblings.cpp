@@ -1,3 +1,5 @@
+// The commands that other programs carry out, because `troupe` lacks their libraries.
+
 #include <unistd.h>
 
 #include <cstring>
@@ -6,9 +8,10 @@
 #include "runtime/cli/daemon_process.hpp"
 
 namespace troupe::cli::commands {
+namespace {
 
-int in_lab(const Invocation& call) {
-  std::vector<std::string> words{programs_folder() + "/troupe-lab", call.name};
+[[noreturn]] void hand_over(const std::string& program, const Invocation& call) {
+  std::vector<std::string> words{programs_folder() + '/' + program, call.name};
   words.insert(words.end(), call.words.begin(), call.words.end());
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
@@ -19,5 +22,11 @@ int in_lab(const Invocation& call) {
   throw std::runtime_error{"cannot start " + words.front() + ": " + std::strerror(error) +
                            "; it must be installed beside troupe"};
 }
+
+}  // namespace
+
+int in_lab(const Invocation& call) { hand_over("troupe-lab", call); }
+
+int console(const Invocation& call) { hand_over("troupe-console", call); }
 
 }  // namespace troupe::cli::commands
