@@ -43,6 +43,26 @@ std::string times_table(const Metrics& metrics) {
   return table.text();
 }
 
+std::string unfinished_text(const Metrics& metrics) {
+  std::map<std::string, uint64_t, std::less<>> counts;
+  for (const auto& count : metrics.unfinished) {
+    std::string name{name_of(count.state)};
+    if (count.reason) name.append(" (").append(name_of(*count.reason)) += ')';
+    counts[name] += count.jobs;
+  }
+  return counts.empty() ? "none" : counts_text(counts);
+}
+
+std::string kinds_table(const Metrics& metrics) {
+  Table table{{"KIND", "ACTORS", "MAILBOX", "PROCESSED", "BUSY", "RESTARTS"}};
+  for (const auto& kind : metrics.actors) {
+    table.add({kind.kind, std::to_string(kind.actors), std::to_string(kind.mailbox),
+               std::to_string(kind.processed), fine_text(kind.busy_seconds),
+               std::to_string(kind.restarts)});
+  }
+  return table.text();
+}
+
 }  // namespace
 
 std::string fine_text(Duration duration) {
@@ -66,26 +86,6 @@ uint64_t jobs_ended(const Metrics& metrics) {
   uint64_t jobs = 0;
   for (const auto& entry : metrics.jobs_ended) jobs += entry.second;
   return jobs;
-}
-
-std::string unfinished_text(const Metrics& metrics) {
-  std::map<std::string, uint64_t, std::less<>> counts;
-  for (const auto& count : metrics.unfinished) {
-    std::string name{name_of(count.state)};
-    if (count.reason) name.append(" (").append(name_of(*count.reason)) += ')';
-    counts[name] += count.jobs;
-  }
-  return counts.empty() ? "none" : counts_text(counts);
-}
-
-std::string kinds_table(const Metrics& metrics) {
-  Table table{{"KIND", "ACTORS", "MAILBOX", "PROCESSED", "BUSY", "RESTARTS"}};
-  for (const auto& kind : metrics.actors) {
-    table.add({kind.kind, std::to_string(kind.actors), std::to_string(kind.mailbox),
-               std::to_string(kind.processed), fine_text(kind.busy_seconds),
-               std::to_string(kind.restarts)});
-  }
-  return table.text();
 }
 
 std::string metrics_page(const Metrics& metrics) {

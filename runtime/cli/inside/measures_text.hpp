@@ -13,10 +13,8 @@ std::string time_of_day(Instant instant);
 
 uint64_t jobs_in(const Metrics& metrics, JobState state);
 uint64_t jobs_ended(const Metrics& metrics);
-/// The page of `troupe metrics`, and two of its parts.
+/// The page of `troupe metrics`.
 std::string metrics_page(const Metrics& metrics);
-std::string unfinished_text(const Metrics& metrics);
-std::string kinds_table(const Metrics& metrics);
 
 inline constexpr auto evaluation_headings = std::to_array<std::string_view>(
     {"PASS", "TIME", "TOOK", "PLACED", "RESERVED", "PREEMPTING", "BOOTING", "SHAPES LEFT WAITING"});

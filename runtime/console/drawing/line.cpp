@@ -30,7 +30,16 @@ std::string_view start_within(std::string_view text, size_t columns) {
   return text.substr(0, bytes);
 }
 
+/// If its last span is indented, as a value after its label, its further lines are too.
+size_t hanging_indent(const Line& line, size_t columns) {
+  const auto& last = line.back().text;
+  const auto blanks = std::min(last.find_first_not_of(' '), last.size());
+  const auto indent = columns_of(line) - columns_of(last) + blanks;
+  return blanks > 0 && indent < columns / 2 ? indent : 0;
+}
+
 void add_wrapped(std::vector<Line>& lines, const Line& line, size_t columns) {
+  const auto indent = hanging_indent(line, columns);
   lines.emplace_back();
   size_t used = 0;
   for (const auto& span : line) {
@@ -45,8 +54,8 @@ void add_wrapped(std::vector<Line>& lines, const Line& line, size_t columns) {
       used += columns_of(part);
       rest.remove_prefix(part.size());
       if (rest.empty()) break;
-      lines.emplace_back();
-      used = 0;
+      lines.push_back({Span{std::string(indent, ' ')}});
+      used = indent;
     }
   }
 }

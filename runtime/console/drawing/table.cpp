@@ -7,7 +7,7 @@ namespace troupe::console {
 namespace {
 
 constexpr size_t column_gap = 2;
-constexpr size_t least_for_last_column = 12;
+constexpr size_t least_for_words = 12;
 
 std::string heading_of(const Sheet& sheet, size_t column) {
   return std::string{sheet.columns[column].heading} + (sheet.sorted_by == column ? "▾" : "");
@@ -28,16 +28,18 @@ std::vector<size_t> column_widths(const Sheet& sheet, size_t room) {
       return width == 0 ? sum : sum + width + column_gap;
     });
   };
-  const auto is_tight = [&] { return taken() + least_for_last_column > room; };
+  auto least_for_last = std::max(least_for_words, columns_of(heading_of(sheet, last)));
+  const auto is_tight = [&] { return taken() + least_for_last > room; };
   for (auto i = last; i-- > 0 && is_tight();) {
     if (sheet.columns[i].need == Column::Need::if_room && sheet.sorted_by != i) widths[i] = 0;
   }
+  if (is_tight() && sheet.columns.back().need == Column::Need::if_room) least_for_last = 0;
   while (is_tight()) {
     auto& widest = *std::ranges::max_element(widths);
-    if (widest <= least_for_last_column) break;
+    if (widest <= least_for_words) break;
     --widest;
   }
-  widths.push_back(room - std::min(room, taken()));
+  widths.push_back(least_for_last == 0 ? 0 : room - std::min(room, taken()));
   return widths;
 }
 

@@ -86,9 +86,9 @@ class TreeBuilder {
     const bool unfolds = row.is != Is::absent && is_unfolded(root, unfolds_by_default);
     row.label = (row.is == Is::absent ? "  " : unfolds ? "▾ " : "▸ ") + root;
     row.is_unfolded = unfolds;
-    if (daemon.should_answer()) {
-      unfolds ? tree.wants.push_back(want) : void(row.wanted_in_view = want);
-    }
+    row.is_root = true;
+    if (daemon.should_answer()) row.wanted_in_view = want;
+    if (daemon.should_answer() && unfolds) tree.wants.push_back(want);
     const auto actor = row.actor;
     tree.rows.push_back(std::move(row));
     if (unfolds) add_children(actor, "  ", most_actors, is_stale);

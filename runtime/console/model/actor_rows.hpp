@@ -24,6 +24,7 @@ struct ActorRow {
   ActorSummary actor;
   std::string note;  ///< In place of the actor's own.
   bool is_unfolded = false;
+  bool is_root = false;
   std::optional<Want> wanted_in_view;
 };
 

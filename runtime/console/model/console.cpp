@@ -147,6 +147,7 @@ void Console::carry_out(const Binding& binding) {
   std::visit(Overloaded{[this](const Adjust& adjust) {
                           adjust.change();
                           if (adjust.starts_at_top) visit().start_at_top();
+                          if (adjust.selects) visit().select(*adjust.selects);
                         },
                         [this](const Open& next) { open(next.page()); },
                         [this](const Deed& deed) { question_ = deed; }},

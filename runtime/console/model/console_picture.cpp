@@ -52,7 +52,7 @@ Line Console::title_line() const {
   }
   if (!visit().filter().empty()) line.push_back({'/' + visit().filter() + ' ', ink::warning});
   if (const auto& remark = visit().sheet().remark; !remark.empty()) {
-    line.push_back({remark + ' ', ink::plain});
+    line.push_back({"· " + remark + ' ', ink::plain});
   }
   return line;
 }

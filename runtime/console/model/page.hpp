@@ -40,6 +40,7 @@ struct Focus {
 struct Adjust {
   std::function<void()> change;
   bool starts_at_top = false;
+  std::optional<std::string> selects;  ///< A row, by its id.
 };
 struct Open {
   std::function<PagePointer()> page;

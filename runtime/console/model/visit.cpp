@@ -99,7 +99,10 @@ void Visit::keep_in_view() {
   window_.selected = std::min(window_.selected, rows.size() - 1);
   if (selected_id_) selected_id_ = rows[window_.selected].id;
   const auto line = window_.selected / window_.rows_per_line;
-  window_.top = std::clamp(window_.top, line - std::min(line, window_.lines - 1), line);
+  // Some lines beneath it stay in view too, such as those that have just unfolded.
+  const auto most_above = window_.lines - 1 - window_.lines / 3;
+  window_.top =
+      std::min(std::clamp(window_.top, line - std::min(line, most_above), line), lowest_top());
 }
 
 size_t Visit::lowest_top() const {

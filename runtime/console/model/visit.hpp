@@ -16,6 +16,7 @@ class Visit {
 
   void set_filter(std::string filter);
   void start_at_top();
+  void select(std::string id) { selected_id_ = std::move(id); }
   /// False if it is no key that moves. It goes by the sheet of the last `refresh`.
   bool move(Key pressed);
   /// Has the page make its sheet anew, and finds the selection on it.

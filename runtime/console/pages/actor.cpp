@@ -41,12 +41,12 @@ class TracePage : public Page {
  public:
   explicit TracePage(std::string path) : path_{std::move(path)} {}
 
-  std::string title() const override { return "Trace"; }
+  std::string title() const override { return "Trace of " + path_; }
 
   Sheet sheet(const Scene& scene) override {
     auto sheet = text_sheet({lines_.begin(), lines_.end()}, scene.readings.problem(topic()));
     sheet.form = Sheet::Form::log;
-    sheet.remark = is_paused_ ? path_ + ", paused" : path_;
+    sheet.remark = is_paused_ ? "paused" : "live";
     if (sheet.legend.empty()) sheet.legend = {{cli::trace_heading(), ink::strong}};
     sheet.if_empty.text = "No message yet.";
     return sheet;

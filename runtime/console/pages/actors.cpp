@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "runtime/cli/inside/actor_text.hpp"
 #include "runtime/console/model/actor_rows.hpp"
 #include "runtime/console/pages/pages.hpp"
@@ -17,7 +19,7 @@ std::vector<Column> actor_columns() {
           {"RATE", numbers},
           {"BUSY", numbers},
           {"RESTARTS", numbers},
-          {"STATUS"}};
+          {"STATUS", words, if_room}};
 }
 
 Line cells_of_actor(const ActorRow& row) {
@@ -73,7 +75,7 @@ class ActorsPage : public Page {
                 .if_empty = {only_troubled_ ? "None is faulty or overdue." : "Nothing matches.",
                              ink::faint},
                 .has_applied_filter = true,
-                .pane_height = scene.size.height >= 30 ? 3U : 0U};
+                .pane_height = scene.size.height >= 20 ? 2U : 0U};
     if (order_ != ActorOrder::path) sheet.sorted_by = static_cast<size_t>(order_);
     sheet.rows.reserve(listed_.rows.size());
     for (const auto& row : listed_.rows) sheet.rows.push_back(row_of_actor(row));
@@ -87,6 +89,7 @@ class ActorsPage : public Page {
     }
     const auto* row = focus.selected ? &listed_.rows[*focus.selected] : nullptr;
     if (row != nullptr) bind_entering(around.bindings, *row);
+    if (is_tree_ && focus.selected) bind_next_node(around.bindings, *focus.selected);
     bind_sorting(around.bindings, order_);
     around.bindings.push_back({U'f', only_troubled_ ? "all" : "faulty",
                                Adjust{[this] { only_troubled_ = !only_troubled_; }, true}});
@@ -115,6 +118,17 @@ class ActorsPage : public Page {
     bindings.push_back({U' ', row.is_unfolded ? "fold" : "unfold", fold(!row.is_unfolded)});
     bindings.push_back({key::right, "", fold(true)});
     bindings.push_back({key::left, "", fold(false)});
+  }
+
+  void bind_next_node(std::vector<Binding>& bindings, size_t selected) {
+    const auto& rows = listed_.rows;
+    const auto next = std::find_if(rows.begin() + selected + 1, rows.end(),
+                                   [](const ActorRow& row) { return row.is_root; });
+    if (next == rows.end()) return;
+    const auto& path = next->actor.path;
+    bindings.push_back(
+        {U'n', "node",
+         Adjust{.change = [this, path] { folds_.is_unfolded[path] = true; }, .selects = path}});
   }
 
   std::optional<std::string> node_;

@@ -4,6 +4,7 @@
 #include "protocol/records/text.hpp"
 #include "runtime/cli/inside/measures_text.hpp"
 #include "runtime/console/drawing/charts.hpp"
+#include "runtime/console/pages/facts.hpp"
 #include "runtime/console/pages/pages.hpp"
 
 namespace troupe::console {
@@ -46,7 +47,7 @@ class OverviewPage : public Page {
       std::ranges::move(sparkline(values, size, chart.style), std::back_inserter(lines));
       lines.emplace_back();
     }
-    std::ranges::move(lines_of(cli::metrics_page(*metrics)), std::back_inserter(lines));
+    std::ranges::move(facts_in(cli::metrics_page(*metrics)), std::back_inserter(lines));
     auto sheet = text_sheet(std::move(lines));
     sheet.remark = "about a second a column";
     return sheet;

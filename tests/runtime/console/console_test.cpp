@@ -1,7 +1,7 @@
 // The console without a terminal: keys and answers in, requests and pictures out.
 
+#include "desk.hpp"
 #include "protocol/records/text.hpp"
-#include "tests/runtime/console/desk.hpp"
 #include "tests/support/property.hpp"
 
 #define CHECK_SHOWS(part) BOOST_TEST(shows(part), "no '" << (part) << "' in\n" << screen())
@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_CASE(opens_on_the_controllers_tree_with_nodes_a_key_away) {
   CHECK_SHOWS("├─ store");
   CHECK_SHOWS("▸ /agents/n1");
   BOOST_TEST(!shows("session"));
-  type(U"G ");
+  type(U"n");
   CHECK_SHOWS("└─ session");
 }
 

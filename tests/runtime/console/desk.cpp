@@ -1,4 +1,4 @@
-#include "tests/runtime/console/desk.hpp"
+#include "desk.hpp"
 
 namespace troupe::test {
 

@@ -39,7 +39,7 @@ goes_back_to() {
 an_actor_is_found_opened_traced_and_crashed() {
   open 80 24
   sees 'store +open' scheduler '─ n1 +responding' 'MAILBOX +RATE +BUSY +RESTARTS'
-  keys G Right
+  keys n
   sees '─ session'
   keys '?'
   sees 'x +crash \(asks first\)'
