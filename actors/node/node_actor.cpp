@@ -296,8 +296,9 @@ class NodeActor : public Actor {
     StatusFields fields{{"detail", node.detail}};
     if (node.record.health == Health::quarantined) {
       fields["trouble"] = std::string{name_of(node.record.health)};
-    } else if (node.record.power == Power::on && node.liveness == Liveness::unresponsive) {
-      fields["trouble"] = std::string{name_of(node.liveness)};
+    } else if (node.record.power == Power::on && node.record.has_joined &&
+               (node.liveness == Liveness::unresponsive || machine_.is_lost())) {
+      fields["trouble"] = machine_.is_lost() ? "lost" : "unresponsive";
     }
     return fields;
   }

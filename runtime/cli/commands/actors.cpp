@@ -77,9 +77,10 @@ void gather_from_all(client::Client& client, api::ListActors query, size_t most,
   gather_actors(client, query, most, actors);
   for (const auto& node : client.call(api::ListNodes{}).nodes) {
     query.node = node.record.facts.name;
-    if (node.liveness == Liveness::absent) continue;
+    const bool is_expected = node.record.has_joined && node.record.power == Power::on;
+    if (node.liveness == Liveness::absent && !is_expected) continue;
     try {
-      if (node.liveness == Liveness::unresponsive) throw client::Refused{{.message = node.detail}};
+      if (node.liveness != Liveness::responding) throw client::Refused{{.message = node.detail}};
       client::Client brief{client.home(), {.answer = std::chrono::seconds{3}, .retries = {}}};
       gather_actors(brief, query, most, actors);
     } catch (const std::runtime_error& error) {

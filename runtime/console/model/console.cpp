@@ -32,12 +32,11 @@ std::vector<Errand> Console::advance(Size size, Instant now, Duration clock) {
   now_ = now;
   clock_ = clock;
   refresh();
-  auto wants = standing_wants();
-  for (auto& want : surroundings_.wants) {
-    // No page gets the answer to another's request, or to one from before a key changed it.
-    want.variant.append(" on turn ").append(std::to_string(turns_));
-    wants.push_back(std::move(want));
-  }
+  auto wants = std::move(surroundings_.wants);
+  // No page gets the answer to another's request, or to one from before a key changed it.
+  for (auto& want : wants) want.variant.append(" on turn ").append(std::to_string(turns_));
+  // These go last, or else a listing would always find them in the scheduler's mailbox.
+  std::ranges::move(standing_wants(), std::back_inserter(wants));
   auto errands = std::exchange(confirmed_, {});
   std::ranges::move(readings_.ask_for(std::move(wants), clock), std::back_inserter(errands));
   return errands;

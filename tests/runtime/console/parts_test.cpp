@@ -39,9 +39,9 @@ BOOST_AUTO_TEST_CASE(the_end_of_a_long_output_takes_few_reads) {
       if (errands.empty()) break;
       const auto offset = std::min(std::get<api::ReadOutput>(errands[0].request).offset, length);
       std::string bytes(std::min(length - offset, mebibyte), 'x');
-      if (offset + bytes.size() == length && !bytes.empty()) {
-        const auto size = std::min(bytes.size(), ending.size());
-        bytes.replace(bytes.size() - size, size, ending.substr(ending.size() - size));
+      const auto start = length - ending.size();
+      for (auto at = std::max(offset, start); at < offset + bytes.size(); ++at) {
+        bytes[at - offset] = ending[at - start];
       }
       tail.take(*readings.receive(errands[0].ticket, OutputChunk{std::move(bytes)}), readings);
     }

@@ -38,7 +38,7 @@ goes_back_to() {
 
 an_actor_is_found_opened_traced_and_crashed() {
   open 80 24
-  sees 'store +open' scheduler '─ n1 +responding' 'MAILBOX +RATE +BUSY +RESTARTS'
+  sees 'store +serving' scheduler '─ n1 +responding' 'MAILBOX +RATE +BUSY +RESTARTS'
   keys n
   sees '─ session'
   keys '?'
@@ -115,7 +115,7 @@ it_survives_a_resize_and_a_restart_with_or_without_colour() {
   quits
 
   open 80 24 'NO_COLOR=1 LANG=C'
-  sees '\+- store'
+  sees '[|]- store'
   [[ ! $(screen -e) =~ $colour ]] || fail "there is colour in spite of NO_COLOR"
   kill -STOP "$(<"$TROUPE_HOME/trouped.pid")"
   keys 3
@@ -125,6 +125,7 @@ it_survives_a_resize_and_a_restart_with_or_without_colour() {
 }
 
 a_frozen_node_holds_nothing_up_seen_from_another_node() {
+  configure <<<$'[timeouts]\nheartbeat = "100ms"\nunresponsive = "2s"\nlost = "1h"'
   open 120 50 "TROUPE_HOME=$PWD/a"
   sees scheduler '/agents/a +supervisor' '/agents/b +supervisor'
   keys G Space
