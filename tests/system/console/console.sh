@@ -125,6 +125,7 @@ it_survives_a_resize_and_a_restart_with_or_without_colour() {
 }
 
 a_frozen_node_holds_nothing_up_seen_from_another_node() {
+  rm cluster.toml
   configure <<<$'[timeouts]\nheartbeat = "100ms"\nunresponsive = "2s"\nlost = "1h"'
   open 120 50 "TROUPE_HOME=$PWD/a"
   sees scheduler '/agents/a +supervisor' '/agents/b +supervisor'
