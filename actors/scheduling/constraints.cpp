@@ -119,8 +119,13 @@ std::string to_text(const Constraint& constraint) {
   constexpr std::array relations{
       " ",         "",        " like ",     " matching ",   " below ",
       " at most ", " above ", " at least ", " of version ", " of version "};
-  return (constraint.negated ? "without the " : "with the ") + attribute +
-         relations.at(static_cast<size_t>(constraint.relation)) + values;
+  const auto condition = relations.at(static_cast<size_t>(constraint.relation)) + values;
+  // Such an attribute is that text on every node.
+  if (attribute.starts_with('=')) {
+    return "for which '" + attribute.substr(1) + (constraint.negated ? "' is not" : "' is") +
+           condition;
+  }
+  return (constraint.negated ? "without the " : "with the ") + attribute + condition;
 }
 
 }  // namespace troupe

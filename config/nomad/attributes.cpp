@@ -49,6 +49,12 @@ std::optional<std::string> attribute_for(std::string_view name) {
   return name.starts_with("attr.") ? std::optional<std::string>{name} : std::nullopt;
 }
 
+std::string name_for(std::string_view attribute) {
+  const auto* alias = std::ranges::find(aliases, attribute, &Alias::troupe);
+  if (alias != aliases.end()) return std::string{alias->nomad};
+  return std::string{attribute.starts_with("attr.") ? "" : "meta."}.append(attribute);
+}
+
 std::map<std::string, std::string, std::less<>> node_values(const NodeFacts& node) {
   std::map<std::string, std::string, std::less<>> values;
   for (const auto& [name, attribute] : aliases) {
@@ -56,7 +62,7 @@ std::map<std::string, std::string, std::less<>> node_values(const NodeFacts& nod
   }
   for (const auto& [name, value] : node.attributes) {
     if (std::ranges::count(aliases, name, &Alias::troupe) > 0) continue;
-    values.emplace(name.starts_with("attr.") ? name : "meta." + name, value);
+    values.emplace(name_for(name), value);
   }
   return values;
 }

@@ -14,6 +14,9 @@ inline constexpr std::string_view api_version = "1.11.3";
 /// Unset if that is nothing of a node's.
 std::optional<std::string> attribute_for(std::string_view name);
 
+/// The other way: what Nomad calls that attribute.
+std::string name_for(std::string_view attribute);
+
 /// All that a node has, by those names.
 std::map<std::string, std::string, std::less<>> node_values(const NodeFacts& node);
 

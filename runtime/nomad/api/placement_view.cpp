@@ -1,4 +1,5 @@
 #include "actors/scheduling/constraints.hpp"
+#include "config/nomad/attributes.hpp"
 #include "protocol/records/attributes.hpp"
 #include "protocol/records/standing.hpp"
 #include "protocol/records/text.hpp"
@@ -12,6 +13,19 @@ const Constraint* obstacle_on(const NodeStatus& node, const Chunk& chunk) {
   const auto found = std::ranges::find_if(
       chunk.constraints, [&](const Constraint& rule) { return !satisfies(node, rule); });
   return found == chunk.constraints.end() ? nullptr : &*found;
+}
+
+/// As its job has written it, unless Troupe has added it.
+std::string wording_of(const Constraint& rule) {
+  if (rule.attribute == "partition" || rule.attribute == "uid") return "a node " + to_text(rule);
+  // By Relation.
+  constexpr std::array operands{"=",  "is_set", "like", "regexp",  "<",
+                                "<=", ">",      ">=",   "version", "semver"};
+  std::string operand = operands.at(static_cast<size_t>(rule.relation));
+  if (rule.values.size() > 1) operand = "set_contains_any";
+  if (rule.negated) operand = rule.relation == Relation::exists ? "is_not_set" : "!=";
+  return "${" + config::nomad::name_for(rule.attribute) + "} " + operand + ' ' +
+         join(rule.values, ",");
 }
 
 /// Null if it has room.
@@ -48,7 +62,7 @@ Json placement_failure(const JobSpec& spec, uint64_t unplaced,
     ++available[attribute_of(node.record.facts, "datacenter").value_or("")];
     if (obstacle != nullptr) {
       ++totals["NodesFiltered"];
-      ++filtered["a node " + printable(to_text(*obstacle))];
+      ++filtered[printable(wording_of(*obstacle))];
     } else if (const auto* dimension = exhausted_on(node, chunk.each)) {
       ++totals["NodesExhausted"];
       ++exhausted[dimension];

@@ -98,9 +98,13 @@ what_fits_nowhere_is_registered_and_waits() {
   exits 2 job run abroad.hcl
   matches 'No nodes are available in datacenter "mars"' "$out"
 
+  hcl alien true $'constraint {\n attribute = "${attr.kernel.name}"\n value = "plan9"\n}'
+  exits 2 job run alien.hcl
+  matches "for which 'linux' is plan9.*Constraint ...attr.kernel.name. = plan9" "$out"
+
   hcl racked true $'constraint {\n attribute = "${meta.rack}"\n regexp = "^r[0-9]$"\n}'
   exits 2 job run racked.hcl
-  matches 'rack matching.*1 nodes excluded' "$out"
+  matches 'Constraint "..meta.rack. regexp .r.0-9..": 1 nodes excluded' "$out"
   configure <<<$'[[nodes]]\nnames = "n1"\nattributes = { rack = "r7" }'
   soon complete each racked .ClientStatus
 
