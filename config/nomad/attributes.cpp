@@ -34,6 +34,11 @@ constexpr auto aliases = std::to_array<Alias>({
     {"attr.memory.totalbytes", "memory_bytes"},
     {"attr.nomad.version", "=1.11.3"},
     {"attr.os.name", "distribution"},
+    // A server adds a constraint on this to each job that names a signal, and dumps keep it.
+    {"attr.os.signals",
+     "=SIGABRT,SIGALRM,SIGBUS,SIGCONT,SIGFPE,SIGHUP,SIGILL,SIGINT,SIGIO,SIGIOT,SIGKILL,SIGPIPE,"
+     "SIGPROF,SIGQUIT,SIGSEGV,SIGSTOP,SIGSYS,SIGTERM,SIGTRAP,SIGTSTP,SIGTTIN,SIGTTOU,SIGUSR1,"
+     "SIGUSR2,SIGWINCH,SIGXCPU,SIGXFSZ"},
     {"attr.os.version", "distribution_version"},
     {"attr.unique.hostname", "hostname"},
     {"attr.unique.network.ip-address", "main_address"},

@@ -82,7 +82,9 @@ reschedule {
 
 a_task_gets_its_own_signal_and_time() {
   # The cluster's kill timeout is one second.
-  hcl polite "trap 'sleep 1.5; echo saved; exit' USR1; echo armed; $gated" '' '' \
+  # The constraint is the one that Nomad's server adds.
+  hcl polite "trap 'sleep 1.5; echo saved; exit' USR1; echo armed; $gated" '' \
+    $'constraint {\n attribute = "${attr.os.signals}"\n set_contains = "SIGUSR1"\n}' \
     $'kill_signal = "SIGUSR1"\nkill_timeout = "20s"'
   hcl deaf "trap '' INT; echo armed; $gated" '' '' 'kill_timeout = "100ms"'
   for job in polite deaf; do
