@@ -10,18 +10,19 @@ struct EventWording {
   const char* type;
   const char* message;  ///< The event's detail follows it.
   bool fails_task = false;
+  const char* field = nullptr;  ///< That has the detail too.
 };
 
 /// By TaskEventKind.
 constexpr auto event_wordings = std::to_array<EventWording>({
     {"Received", "Task received by client"},
     {"Task Setup", "Building Task Directory"},
-    {"Setup Failure", "", true},
+    {"Setup Failure", "", true, "SetupError"},
     {"Started", "Task started by client"},
-    {"Driver Failure", ""},
+    {"Driver Failure", "", false, "DriverError"},
     {"Terminated", ""},
     {"Restarting", "Task restarting"},
-    {"Not Restarting", "", true},
+    {"Not Restarting", "", true, "RestartReason"},
     {"Sibling Task Failed", ""},
     {"Leader Task Dead", "Leader Task in Group dead"},
     {"Main Tasks Dead", "Main tasks in the group died"},
@@ -42,13 +43,15 @@ Json event_view(const TaskEvent& event) {
     if (signal != 0) message += ", Signal: " + std::to_string(signal);
     details = {{"exit_code", std::to_string(code)}, {"signal", std::to_string(signal)}};
   }
-  return {{"Type", wording.type},
-          {"Time", nanoseconds(event.at)},
-          {"DisplayMessage", printable(message)},
-          {"Details", std::move(details)},
-          {"ExitCode", code},
-          {"Signal", signal},
-          {"FailsTask", wording.fails_task}};
+  Json view{{"Type", wording.type},
+            {"Time", nanoseconds(event.at)},
+            {"DisplayMessage", printable(message)},
+            {"Details", std::move(details)},
+            {"ExitCode", code},
+            {"Signal", signal},
+            {"FailsTask", wording.fails_task}};
+  if (wording.field != nullptr) view[wording.field] = printable(event.detail);
+  return view;
 }
 
 /// A task that its node has not seen to its end must not look as if it had succeeded.
@@ -104,6 +107,15 @@ std::pair<std::string, std::string> desire_for(const Allocation& allocation) {
   return {"run", ""};
 }
 
+/// Troupe's own words only for what the tasks' events do not tell.
+std::string ending_of(const Attempt& attempt, std::string_view status) {
+  if (status == "complete") return "All tasks have completed";
+  const auto state = attempt.outcome->state;
+  const bool is_told = (state == JobState::failed || state == JobState::launch_failed) &&
+                       std::ranges::any_of(attempt.tasks, &TaskReport::has_failed);
+  return is_told ? "Failed tasks" : printable(attempt.outcome->detail);
+}
+
 Instant last_change_of(const Attempt& attempt) {
   auto at = attempt.ended_at.value_or(attempt.stages.back().at);
   for (const auto& task : attempt.tasks) {
@@ -149,10 +161,7 @@ Json allocation_stub(const Allocation& allocation, const std::string& cluster) {
   const auto status = client_status(*job, attempt);
   const auto [desire, why] = desire_for(allocation);
   std::string description = attempt.steps.empty() ? "No tasks have started" : "Tasks are running";
-  if (attempt.outcome) {
-    description =
-        status == "complete" ? "All tasks have completed" : printable(attempt.outcome->detail);
-  }
+  if (attempt.outcome) description = ending_of(attempt, status);
   const auto neighbour = [&](uint32_t other) {
     const bool exists = other > 0 && other <= allocation.job->attempts.size();
     return exists ? config::nomad::allocation_id({allocation.job->id, other}, cluster) : "";

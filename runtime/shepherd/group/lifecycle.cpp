@@ -22,9 +22,11 @@ Outcome end_of(const std::string& name, int wait_status) {
   return end;
 }
 
+/// Events have Nomad's words, which its users' scripts look for.
 std::string exhaustion_text(const RestartRule& rule) {
-  if (rule.attempts == 0) return "its rule allows no restarts";
-  return "it has had its " + counted(rule.attempts, "restart") + " in " + to_text(rule.interval);
+  if (rule.attempts == 0) return "Policy allows no restarts";
+  return "Exceeded allowed attempts " + std::to_string(rule.attempts) + " in interval " +
+         to_text(rule.interval) + " and mode is \"fail\"";
 }
 
 }  // namespace
@@ -73,8 +75,8 @@ std::optional<Lifecycle::Deed> Lifecycle::next_deed(Member& member) {
     member.signal_at = now_ + member.plan->kill_delay;
     member.kill_at = member.signal_at + member.plan->kill_timeout;
     note(member, {.kind = TaskEventKind::killing,
-                  .detail = signal_text(member.plan->kill_signal) + ", and SIGKILL " +
-                            to_text(member.plan->kill_timeout) + " later"});
+                  .detail = "Sent interrupt. Waiting " + to_text(member.plan->kill_timeout) +
+                            " before force killing"});
   }
   if (member.stage == Stage::running && now_ >= member.signal_at) {
     member.signal_at = never;
@@ -129,7 +131,9 @@ void Lifecycle::give_up_start(Member& member, TaskEventKind kind, const std::str
   if (member.is_doomed) return finish(member, false);
   member.last_end = {.state = member.report.started_at ? JobState::failed : JobState::launch_failed,
                      .detail = "task " + member.report.name + " could not start: " + cause};
-  note(member, {.kind = TaskEventKind::not_restarting, .detail = "it cannot be started"});
+  const auto& rule = member.plan->restart;
+  note(member, {.kind = TaskEventKind::not_restarting,
+                .detail = rule.attempts == 0 ? exhaustion_text(rule) : "Error was unrecoverable"});
   finish(member, true);
 }
 
@@ -183,7 +187,8 @@ void Lifecycle::finish(Member& member, bool has_failed) {
     return !other.is_dead() && !other.is_sidecar() && other.plan->phase != TaskPhase::after;
   };
   if (has_failed) {
-    wind_down(TaskEventKind::sibling_failed, "task " + member.report.name + " has failed");
+    wind_down(TaskEventKind::sibling_failed,
+              "Task's sibling \"" + member.report.name + "\" failed");
   } else if (member.plan->is_leader) {
     wind_down(TaskEventKind::leader_ended, "task " + member.report.name + " has ended");
   } else if (std::ranges::none_of(members_, keeps_group_alive)) {

@@ -53,8 +53,9 @@ $(task beside "$gated" $'lifecycle {\n hook = "poststart"\n sidecar = true\n}')"
   exits 0 job run split.hcl
   soon 'failed true dead' each split '.ClientStatus, .TaskStates.t.Failed, .TaskStates.patient.State'
   exits 0 alloc status "$(each split .ID)"
-  matches 'Exit Code: 7' "$out"
-  matches 'Sibling Task Failed' "$out"
+  matches 'Client Description += Failed tasks' "$out"
+  matches 'Policy allows no restarts.*Exit Code: 7' "$out"
+  matches "Sent interrupt. Waiting 5s before force killing.*Task's sibling \"t\" failed" "$out"
   troupe wait 2 2>/dev/null
   same 7 $?
 }
@@ -77,7 +78,7 @@ reschedule {
   exits 0 alloc status "$first"
   matches "Replacement Alloc ID += ${second:0:8}" "$out"
   exits 0 alloc status "$second"
-  matches 'Reschedule Attempts += 1/1' "$out"
+  matches 'Reschedule Attempts += 1/1.*Exceeded allowed attempts 2 in interval' "$out"
 }
 
 a_task_gets_its_own_signal_and_time() {
