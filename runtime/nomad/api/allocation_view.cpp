@@ -73,9 +73,12 @@ Json task_states(const Allocation& allocation, bool has_failed) {
   if (const auto* group = allocation.group(); group != nullptr && reports.empty()) {
     for (const auto& task : group->tasks) reports.push_back({task.name});
   }
+  for (auto& report : reports) report = concluded(std::move(report), attempt, has_failed);
+  // Some clients read only the tasks, which may exit with 0 at a drain or over a limit.
+  const bool all_fail =
+      attempt.outcome && has_failed && std::ranges::none_of(reports, &TaskReport::has_failed);
   auto states = Json::object();
-  for (auto& report : reports) {
-    const auto task = concluded(std::move(report), attempt, has_failed);
+  for (const auto& task : reports) {
     auto events = Json::array();
     std::optional<Instant> restarted_at;
     for (const auto& event : task.events) {
@@ -83,7 +86,7 @@ Json task_states(const Allocation& allocation, bool has_failed) {
       if (event.kind == TaskEventKind::restarting) restarted_at = event.at;
     }
     states[task.name] = {{"State", name_of(task.state)},
-                         {"Failed", task.has_failed},
+                         {"Failed", task.has_failed || all_fail},
                          {"Restarts", task.restarts},
                          {"LastRestart", time_or_null(restarted_at)},
                          {"StartedAt", time_or_null(task.started_at)},

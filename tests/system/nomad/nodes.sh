@@ -58,6 +58,7 @@ a_drain_waits_or_moves_and_is_never_a_success() {
   exits 0 node drain -enable -yes -force "$(id_of a)"
   matches 'Drain complete' "$out"
   soon 'a stop lost b run running' each moved '.NodeName, .DesiredStatus, .ClientStatus'
+  same 'true false' "$(each moved .TaskStates.t.Failed)"
   same ineligible "$(get "node/$(id_of a)" .SchedulingEligibility)"
   exits 0 node drain -disable -yes "$(id_of a)"
   soon eligible get "node/$(id_of a)" .SchedulingEligibility
