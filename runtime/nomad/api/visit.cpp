@@ -117,7 +117,8 @@ void Visit::read(const std::function<Json()>& answer) {
     const auto left = std::chrono::ceil<Duration>(until - ended);
     const auto rest = std::min(left, std::chrono::ceil<Duration>(20ms + 10 * (ended - began)));
     exchange.pause(rest);
-    changes.patience = left - rest;
+    // A job that is registered, stopped or purged makes no event unless a Troupe job changes too.
+    changes.patience = std::min<Duration>(left - rest, 50 * rest);
     changes.after = gateway.call(changes).read_to;
   }
 }

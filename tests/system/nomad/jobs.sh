@@ -175,6 +175,11 @@ a_query_blocks_until_its_own_answer_changes() {
   wait $!
   (($(<later) > index)) || fail "the index went from $index to $(<later)"
   same 1 "$(jq .Summary.g.Complete body)"
+
+  soon dead get job/watched .Status
+  ask "index=$(ask '')&wait=5m" >/dev/null &
+  exits 0 job stop -purge watched
+  soon 'job not found' cat body
 }
 
 jobs_outlast_a_killed_controller() {
