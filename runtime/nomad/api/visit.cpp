@@ -32,7 +32,8 @@ uint64_t Shared::index_of(const std::string& question, const std::string& conten
   if (seen_.size() == most_questions_remembered) seen_.clear();
   auto& seen = seen_[key];
   if (seen.index != 0 && seen.content == digest) return seen.index;
-  last_index_ = std::max<uint64_t>(last_index_ + 1, now().time_since_epoch() / 1ms);
+  // In the unit of the ModifyIndex of allocations and nodes, on which clients block too.
+  last_index_ = std::max<uint64_t>(last_index_ + 1, now().time_since_epoch() / 1us);
   seen = {digest, last_index_};
   return last_index_;
 }

@@ -175,6 +175,7 @@ a_query_blocks_until_its_own_answer_changes() {
   wait $!
   (($(<later) > index)) || fail "the index went from $index to $(<later)"
   same 1 "$(jq .Summary.g.Complete body)"
+  (($(ask '') > $(each watched .CreateIndex))) || fail "an allocation's index is never passed"
 
   soon dead get job/watched .Status
   ask "index=$(ask '')&wait=5m" >/dev/null &
