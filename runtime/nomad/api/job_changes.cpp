@@ -223,7 +223,13 @@ void plan(Visit& visit) {
   auto warnings = definition.warnings;
   std::ranges::move(try_out(visit.gateway, definition), std::back_inserter(warnings));
 
-  const auto steps = reconcile(present, definition);
+  auto steps = reconcile(present, definition);
+  // As under Nomad, so that the CLI's exit status tells of the change.
+  if (definition.parameters && steps.is_new_version) {
+    for (const auto& group : definition.groups) {
+      steps.changes[group.outline.name].placed = group.outline.count;
+    }
+  }
   auto diff = job_diff(before, Json::parse(definition.source));
   auto updates = Json::object();
   for (const auto& [group, change] : steps.changes) {

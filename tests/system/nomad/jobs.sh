@@ -139,6 +139,7 @@ a_parameterized_job_is_dispatched() {
   hcl greet 'echo "$NOMAD_META_who $NOMAD_META_HOW $(cat local/in)"' \
     $'meta { how = "warmly" }\nparameterized {\n meta_required = ["who"]\n meta_optional = ["how"]\n}' \
     '' 'dispatch_payload { file = "in" }'
+  exits 1 job plan greet.hcl
   exits 0 job run greet.hcl
   exits 1 job dispatch greet
   matches 'required meta keys: \[who\]' "$out"
