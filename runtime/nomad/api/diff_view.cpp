@@ -40,9 +40,20 @@ std::string plain_text(const Json& value) {
   return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
 }
 
+/// Nomad shows a task's arguments as fields of its config, like args[0].
+Json with_flat_arguments(Json value) {
+  const auto arguments = member_of(value, "args");
+  if (!arguments.is_array()) return value;
+  value.erase("args");
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    value[std::string{"args["}.append(std::to_string(i)).append("]")] = arguments[i];
+  }
+  return value;
+}
+
 Json object_diff(const std::string& name, const Json& old_value, const Json& new_value) {
-  const auto before = by_name(old_value);
-  const auto after = by_name(new_value);
+  const auto before = with_flat_arguments(by_name(old_value));
+  const auto after = with_flat_arguments(by_name(new_value));
   Json diff{{"Name", name}, {"Type", change_between(before, after)}};
   for (const auto& key : names_in(before, after)) {
     const auto& was = member_of(before, key);

@@ -245,6 +245,10 @@ void plan(Visit& visit) {
                                         {"ignore", change.kept}}) {
         if (count > 0) part["Updates"][word] = count;
       }
+      for (auto& task : part["Tasks"]) {
+        if (task["Type"] == "Added") task["Annotations"].push_back("forces create");
+        if (task["Type"] == "Edited") task["Annotations"].push_back("forces create/destroy update");
+      }
     }
   }
   visit.answer({{"Annotations", {{"DesiredTGUpdates", std::move(updates)}}},

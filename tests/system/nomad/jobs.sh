@@ -81,7 +81,7 @@ a_change_replaces_only_what_it_touches() {
   matches "^$first " "$(each changed .ID)"
   hcl changed true '' 'count = 1'
   exits 1 job plan changed.hcl
-  matches '1 create/destroy update' "$out"
+  matches '1 create/destroy update.*forces create/destroy update.*args.1.: .* => "true"' "$out"
   exits 0 job run changed.hcl
   soon 'stop run stop stop' each changed .DesiredStatus
 }
