@@ -178,7 +178,10 @@ void evaluations(Visit& visit) {
 }
 
 void job_evaluations(Visit& visit) {
-  visit.read_list([&] { return evaluations_of(visit, visit.job()); });
+  visit.read_list([&] {
+    const auto job = visit.job_if_any();
+    return job ? evaluations_of(visit, *job) : Json::array();
+  });
 }
 
 void evaluation(Visit& visit) {

@@ -75,8 +75,11 @@ void versions(Visit& visit) {
 }
 
 void job_allocations(Visit& visit) {
-  visit.read_list(
-      [&] { return stubs_of(allocations_of(visit.gateway, visit.job()), visit.cluster()); });
+  visit.read_list([&] {
+    auto job = visit.job_if_any();
+    if (!job) return Json::array();
+    return stubs_of(allocations_of(visit.gateway, std::move(*job)), visit.cluster());
+  });
 }
 
 void allocations(Visit& visit) {

@@ -86,10 +86,16 @@ std::string Visit::space() const {
 }
 
 Registered Visit::job() const {
-  auto job = find_registered(gateway, space() + '/' + id());
-  if (!job || job->is_purged()) throw Failure{404, "job not found"};
-  add_jobs(gateway, {&*job, 1});
+  auto job = job_if_any();
+  if (!job) throw Failure{404, "job not found"};
   return std::move(*job);
+}
+
+std::optional<Registered> Visit::job_if_any() const {
+  auto job = find_registered(gateway, space() + '/' + id());
+  if (!job || job->is_purged()) return std::nullopt;
+  add_jobs(gateway, {&*job, 1});
+  return job;
 }
 
 void Visit::refuse_filter() const {

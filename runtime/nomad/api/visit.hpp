@@ -57,6 +57,8 @@ class Visit {
   std::string space_prefix() const { return space() == "*" ? "" : space() + '/'; }
   /// The job that the path names, with its Troupe jobs.
   Registered job() const;
+  /// The same, or unset where that is a 404.
+  std::optional<Registered> job_if_any() const;
   void refuse_filter() const;
 
   /// Answers a query. With `index` it blocks until the answer changes, or `wait` is over.

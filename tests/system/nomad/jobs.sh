@@ -37,6 +37,7 @@ a_job_runs_and_is_seen_by_every_command() {
   exits 0 job run seen.hcl
   same "$first $second" "$(each seen .ID)"
   exits 1 job status unheard-of
+  for list in allocations evaluations; do same '[]' "$(get "job/unheard-of/$list" tostring)"; done
   exits 1 alloc status ffffffff
 }
 
