@@ -26,7 +26,13 @@ Json job_stubs(Visit& visit, const std::string& prefix, uint64_t size) {
     const bool has_more = size != 0 && stubs.size() + page.size() > size;
     if (has_more) page.resize(size - stubs.size());
     add_jobs(visit.gateway, page);
-    for (const auto& job : page) stubs.push_back(job_stub(job));
+    for (const auto& job : page) {
+      stubs.push_back(job_stub(job));
+      // A dispatch has no use for the count, and must not get slower with each child.
+      if (job.record.is_parameterized && !wants_templates) {
+        stubs.back()["JobSummary"] = job_summary(visit.gateway, job);
+      }
+    }
     if (!page.empty()) last = page.back().registration.name;
     if (has_more) visit.headers["X-Nomad-NextToken"] = config::nomad::to_base64(last);
     return !has_more;

@@ -156,6 +156,7 @@ a_parameterized_job_is_dispatched() {
   matches "$child" "$out"
   exits 0 job status greet
   matches $'Pending +Running +Dead\n0 +0 +1\n.*'"$child +dead" "$out"
+  same 1 "$(get 'jobs?prefix=greet' '.[0].JobSummary.Children.Dead')"
   exits 0 job stop greet
   exits 1 job dispatch -meta who=ada greet
 }
