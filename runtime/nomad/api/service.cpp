@@ -20,9 +20,32 @@ void no_checks(Visit& visit) {
   visit.answer(Json::object());
 }
 
-void leader(Visit& visit) {
+/// With its port, if the client has named one.
+std::string own_address(const Visit& visit) {
   const auto origin = visit.exchange.origin();
-  visit.answer(origin.substr(origin.rfind('/') + 1));
+  return origin.substr(origin.rfind('/') + 1);
+}
+
+void leader(Visit& visit) { visit.answer(own_address(visit)); }
+
+void members(Visit& visit) {
+  auto host = own_address(visit);
+  const auto colon = host.rfind(':');
+  const auto port = parse_number<uint16_t>(host.substr(colon + 1)).value_or(0);
+  if (port != 0 && colon != std::string::npos) host.resize(colon);
+  std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+  const Json tags{{"region", config::nomad::region},
+                  {"dc", "dc1"},
+                  {"build", config::nomad::api_version},
+                  {"port", std::to_string(port)}};
+  const Json member{{"Name", "troupe.global"},
+                    {"Addr", host},
+                    {"Port", port},
+                    {"Status", "alive"},
+                    {"Tags", tags}};
+  visit.answer({{"ServerName", "troupe"},
+                {"ServerRegion", config::nomad::region},
+                {"Members", Json::array({member})}});
 }
 
 void regions(Visit& visit) { visit.answer(Json::array({config::nomad::region})); }
@@ -73,6 +96,7 @@ constexpr auto ways = std::to_array<Way>({
     {"PUT", "/node/{id}/drain", routes::drain},
     {"PUT", "/node/{id}/eligibility", routes::eligibility},
     {"PUT", "/search", routes::search},
+    {"GET", "/agent/members", members},
     {"GET", "/status/leader", leader},
     {"GET", "/regions", regions},
 });

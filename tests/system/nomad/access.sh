@@ -59,6 +59,7 @@ every_route_wants_a_token_and_keeps_secrets() {
 403 PUT node/$node/drain {"DrainSpec":{}}
 403 PUT node/$node/eligibility {"Eligibility":"ineligible"}
 200 PUT search {"Prefix":"o"}
+200 GET agent/members
 200 GET status/leader
 200 GET regions
 ROUTES

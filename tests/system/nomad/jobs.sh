@@ -28,6 +28,8 @@ a_job_runs_and_is_seen_by_every_command() {
   prints 'seen.g[1]' nomad alloc logs -stdout "${second:0:8}"
   prints oops nomad alloc logs -stderr "$first" t
   exits 0 status "${first:0:8}"
+  exits 0 server members
+  matches '127.0.0.1 +[0-9]+ +alive +true' "$out"
   exits 0 eval list
   matches 'job-register +seen' "$out"
   same succeeded "$(state_of 1)"
