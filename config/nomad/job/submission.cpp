@@ -78,7 +78,9 @@ std::optional<FileSubmission> read_file_submission(std::span<const std::string> 
   } catch (const std::runtime_error&) {
     return std::nullopt;  // The reader of scripts says why.
   }
-  if (!holds_json(text)) {
+  // Broken JSON, as with a comment on top, must not be run as a script.
+  const bool is_named_json = lower(path).ends_with(".json") && !text.starts_with("#!");
+  if (!is_named_json && !holds_json(text)) {
     if (!path.ends_with(".hcl") && !path.ends_with(".nomad")) return std::nullopt;
     Place::in_file(path, 1).refuse(
         "Troupe reads Nomad's JSON, not HCL; use `nomad job run`, or "

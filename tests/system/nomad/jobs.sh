@@ -213,6 +213,8 @@ troupe_submit_reads_the_same_jobs() {
   same 'filed ' "$(jq .Job filed.json | troupe run - 2>/dev/null)"
   refuses 1 'say it in the file' troupe submit --cpus 2 filed.json
   refuses 1 'not HCL' troupe submit filed.hcl
+  sed '1i // a remark' filed.json >remarked.json
+  refuses 1 'remarked.json:1: this is not JSON' troupe submit remarked.json
 
   hcl mould true 'parameterized {}'
   nomad job run -output mould.hcl >mould.json
