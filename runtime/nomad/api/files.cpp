@@ -125,6 +125,20 @@ std::map<uint64_t, uint64_t> rotations_of(const Folder& folder, const std::strin
   return sizes;
 }
 
+/// `job run` returns once the job is placed, where Nomad's takes until its tasks have started.
+void await_start(Visit& visit) {
+  const auto task = visit.parameter("task");
+  const auto has_logs = [&](const TaskReport& it) {
+    return it.name == task && it.started_at.has_value();
+  };
+  for (unsigned tries = 0; tries < 12; ++tries) {
+    const auto allocation = allocation_in_path(visit);
+    const auto& attempt = allocation.attempt();
+    if (attempt.outcome || std::ranges::any_of(attempt.tasks, has_logs)) return;
+    visit.exchange.pause(backoff(10ms, tries, 200ms));
+  }
+}
+
 std::string log_stem(const Visit& visit, const Folder& folder) {
   const auto task = visit.parameter("task");
   const auto type = visit.parameter("type");
@@ -179,6 +193,7 @@ void stream_file(Visit& visit) {
 }
 
 void logs(Visit& visit) {
+  await_start(visit);
   const Folder folder{visit};
   const auto stem = log_stem(visit, folder);
   const bool follows = visit.flag("follow");

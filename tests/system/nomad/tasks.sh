@@ -102,7 +102,7 @@ logs_rotate_and_are_followed() {
   hcl loud "echo first; $gated; head -c 3500000 /dev/zero | tr '\\0' x; printf '\\nlast\\n'" '' '' \
     $'logs {\n max_files = 2\n max_file_size = 1\n}'
   exits 0 job run -detach loud.hcl
-  soon running each loud .ClientStatus
+  soon running each loud .TaskStates.t.State
   alloc=$(each loud .ID)
   timeout 60 nomad alloc logs -f -stdout "$alloc" >followed &
   soon first cat followed
