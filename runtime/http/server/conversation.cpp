@@ -68,7 +68,7 @@ class Turn final : public Exchange {
 
   api::Response send(const User& user, api::Request request) override {
     // A change may take several requests, and is not broken off between them.
-    const bool only_reads = request_.method == "GET";
+    const bool only_reads = request_.method == "GET" || request_.method == "HEAD";
     if (only_reads) review();
     auto response = ask_daemon(venue_.setup.serve, stream_, user, std::move(request));
     if (only_reads) review();

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from harness import (
     ME,
+    PATIENCE,
     Api,
     attempt,
     eventually,
@@ -77,7 +78,11 @@ def a_token_lasts_until_it_expires_or_is_revoked() -> None:
     assert Api(api.address, None).do("GET", "identity", X_Nomad_Token=made["token"])["is_admin"]
     stream = frames(revoked.open("GET", "events/stream"))
     next(stream)
+    waiting = http.client.HTTPConnection(api.address, timeout=PATIENCE)
+    headers = {"X-Nomad-Token": made["token"]}
+    waiting.request("HEAD", "/api/v1/events?user=nobody&wait=1h", headers=headers)
     troupe("token", "revoke", made["id"])
+    assert waiting.getresponse().status == 401
     revoked.refuses(401, "revoked", "GET", "identity")
     assert {"": "keep-alive"} not in stream, "the stream goes on"
 
