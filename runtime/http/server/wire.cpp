@@ -115,7 +115,9 @@ std::string Wire::read_body(const std::function<void(size_t)>& admit) {
 
 std::string Wire::head_of(const Response& response, std::optional<size_t> length) {
   using beast::http::field;
-  stays_open_ = parser_ && parser_->is_done() && parser_->keep_alive() && knows_chunks_;
+  // A stream whose body is not wanted is ended by hanging up.
+  stays_open_ = parser_ && parser_->is_done() && parser_->keep_alive() && knows_chunks_ &&
+                (length.has_value() || wants_body_);
   parser_.reset();
   beast::http::response_header<> head;
   head.result(response.status);

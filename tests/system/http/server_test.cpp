@@ -121,6 +121,7 @@ BOOST_AUTO_TEST_CASE(one_connection_carries_requests_of_every_framing) {
   CHECK_HOLDS(caller.until("<f>"), "<f>");
   caller.send(head("HEAD /echo", "Connection: close\r\n"));
   CHECK_HOLDS(caller.rest(), "Content-Length: 2\r\nConnection: close\r\n\r\n(ended)");
+  CHECK_HOLDS(answer_to(head("HEAD /linger")), "Connection: close");
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_or_large_request_is_refused) {
