@@ -66,21 +66,24 @@ class Feed {
         user_{input.text("user")},
         job_{input.read("job", parse_job)},
         limit_{input.limit()},
-        read_to_{exchange.call(api::FollowEvents{after, 0}).read_to} {
-    // Asking for no entries has refused a place beyond the end.
-    read_to_ = after.value_or(read_to_);
-  }
+        // Asking for no entries refuses a place beyond the end.
+        present_{exchange.call(api::FollowEvents{after, 0}).read_to},
+        read_to_{after.value_or(present_)} {}
 
   uint64_t read_to() const { return read_to_; }
+  /// Whether some of the events that there were at its start are yet to be looked at.
+  bool is_behind() const { return read_to_ < present_; }
 
   /// Returns once there are some, or at the deadline.
   std::vector<ClusterEvent> next(client::Deadline deadline) {
     std::vector<ClusterEvent> events;
+    const uint32_t entries = user_ || job_ ? limits::page_entries : limit_;
     do {
-      const auto page = exchange_.call(api::FollowEvents{read_to_, limit_, deadline.remaining()});
-      read_to_ = page.read_to;
+      const auto page = exchange_.call(api::FollowEvents{read_to_, entries, deadline.remaining()});
       for (const auto& entry : page.entries) {
+        if (events.size() == limit_) return events;
         if (wants(entry)) events.push_back(cluster_event(entry));
+        read_to_ = entry.sequence;
       }
     } while (events.empty() && !deadline.has_passed());
     return events;
@@ -98,6 +101,7 @@ class Feed {
   std::optional<std::string> user_;
   std::optional<JobRef> job_;
   uint32_t limit_;
+  uint64_t present_;
   uint64_t read_to_;
 };
 
@@ -105,6 +109,7 @@ ClusterEventList list_events(Exchange& exchange, const Input& input) {
   const client::Deadline deadline{input.duration("wait").value_or(Duration::zero())};
   Feed feed{exchange, input, input.count("after", 0, INT64_MAX).value_or(0)};
   auto events = feed.next(deadline);
+  while (events.empty() && feed.is_behind()) events = feed.next(deadline);
   return {std::move(events), feed.read_to()};
 }
 

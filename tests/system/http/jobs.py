@@ -106,5 +106,10 @@ def events_resume_across_a_restart() -> None:
     assert api.get("events", job=job)["events"] == [each for each in streamed if each["job"]]
     assert api.get("events", user="nobody", wait="20ms")["events"] == []
 
+    later = api.submit(command=["true"], hold=True)
+    page = api.get("events", job=later, limit=1)
+    assert [each["kind"] for each in page["events"]] == ["submitted"]
+    assert page["next"] == page["events"][0]["sequence"]
+
 
 play(globals())
