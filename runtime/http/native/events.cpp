@@ -58,13 +58,20 @@ ClusterEvent cluster_event(const FeedEntry& entry) {
   return {entry.sequence, named.event.at, troupe::kind_of(what), describe(what), std::move(job)};
 }
 
+/// As events name it: an element by its array and index, even if it was asked for by its own id.
+std::optional<JobRef> job_to_follow(Exchange& exchange, const Input& input) {
+  const auto job = input.read("job", parse_job);
+  if (!job) return std::nullopt;
+  return exchange.call(api::ShowJob{*job}).job.ref();
+}
+
 /// A place among the events, and which of them are wanted.
 class Feed {
  public:
   Feed(Exchange& exchange, const Input& input, std::optional<uint64_t> after)
       : exchange_{exchange},
         user_{input.text("user")},
-        job_{input.read("job", parse_job)},
+        job_{job_to_follow(exchange, input)},
         limit_{input.limit()},
         // Asking for no entries refuses a place beyond the end.
         present_{exchange.call(api::FollowEvents{after, 0}).read_to},
@@ -94,7 +101,8 @@ class Feed {
     const auto* named = std::get_if<NamedEvent>(&entry.what);
     if (named == nullptr) return !user_ && !job_;
     const bool is_of_job = !job_ || named->job == *job_ || JobRef{named->job.id} == *job_;
-    return is_of_job && (!user_ || named->owner.name == *user_);
+    const auto& owner = named->owner;
+    return is_of_job && (!user_ || owner.name == *user_ || std::to_string(owner.uid) == *user_);
   }
 
   Exchange& exchange_;

@@ -110,6 +110,8 @@ def events_resume_across_a_restart() -> None:
     page = api.get("events", job=later, limit=1)
     assert [each["kind"] for each in page["events"]] == ["submitted"]
     assert page["next"] == page["events"][0]["sequence"]
+    assert api.get("events", job=later, user=ME.pw_uid, limit=1) == page
+    api.refuses(404, "job 999999", "GET", "events?job=999999")
 
 
 play(globals())
