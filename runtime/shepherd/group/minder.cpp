@@ -123,7 +123,9 @@ class Minding {
     if (::chdir(ready_.folder.c_str()) != 0) {
       throw_errno("cannot enter the working folder " + ready_.folder);
     }
-    const auto program = find_program(seat_, task_, ready_.command.front());
+    // No file of the task's may stand in for its driver's program.
+    const auto& first = ready_.command.front();
+    const auto program = task_.plan->driver.empty() ? find_program(seat_, task_, first) : first;
     const auto arguments = as_pointers(ready_.command);
     auto variables = as_pointers(split(ready_.environment, '\0'));
     environ = variables.data();  // So that the search follows the task's PATH.

@@ -25,12 +25,12 @@ with_probe() {
   configure </dev/null
 }
 
-# nomad_job DRIVER CONFIG_FIELDS: writes job.json.
+# nomad_job DRIVER CONFIG_FIELDS [TASK_FIELDS]: writes job.json.
 nomad_job() {
   cat >job.json <<JOB
 {"Job": {"ID": "driven", "Type": "batch", "TaskGroups": [{"Name": "g",
   "RestartPolicy": {"Attempts": 0}, "ReschedulePolicy": {"Attempts": 0, "Unlimited": false},
-  "Tasks": [{"Name": "t", "Driver": "$1", "Config": {$2}}]}]}}
+  "Tasks": [{"Name": "t", "Driver": "$1", "Config": {$2}${3:+, $3}}]}]}}
 JOB
 }
 

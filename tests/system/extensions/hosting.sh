@@ -145,7 +145,8 @@ a_job_runs_with_its_executor_or_not_at_all() {
 }
 
 a_nomad_driver_may_name_it() {
-  nomad_job probe '"command": "sh", "args": ["-c", "echo $WRAPPED >'"$PWD"'/out"], "image": "x"'
+  nomad_job probe '"command": "sh", "args": ["-c", "echo $WRAPPED >'"$PWD"'/out"], "image": "x"' \
+    '"Templates": [{"DestPath": "local/env", "EmbeddedTmpl": "#!/bin/false"}]'
   refuses 1 probe troupe submit job.json
   with_probe
   troupe wait "$(troupe submit job.json)" || fail "$(troupe show 1)"
