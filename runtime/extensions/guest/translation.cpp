@@ -135,7 +135,7 @@ ext::Launch launch_of(const LaunchSpec& launch, const std::string& node, const T
   const auto share = std::ranges::find(launch.shares, node, &Share::node);
   if (share != launch.shares.end()) shown.gpus = share->gpu_indices;
   if (task == nullptr) return shown;
-  shown.folder = "${NOMAD_ALLOC_DIR}/..";
+  shown.folder = "${TROUPE_ATTEMPT_FOLDER}";
   shown.task = task->name;
   shown.task_config = task->plan.value().driver_config;
   return shown;

@@ -110,6 +110,8 @@ ReadyTask set_up_task(const ForemanSeat& seat, const Task& task) {
     ready.folder = seat.path + '/' + task.name + (ready.folder.empty() ? "" : "/") + ready.folder;
   }
   variables.set("PWD", ready.folder);
+  // A driver confines the task to this, so it is set after all that the job itself can set.
+  if (!plan.driver.empty()) variables.set("TROUPE_ATTEMPT_FOLDER", seat.path);
   ready.command.reserve(plan.command.size());
   for (const auto& word : plan.command) ready.command.push_back(variables.interpolated(word));
   // This way no task can lose the step's mark.

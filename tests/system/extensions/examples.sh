@@ -53,7 +53,8 @@ JOB
   [[ -e mine ]] || fail "its file is not there"
   refuses 1 'takes no calls' troupe call sandbox
 
-  nomad_job sandbox '"command": "sh", "args": ["-c", "touch local/mine && ! test -w /var/tmp"]'
+  nomad_job sandbox '"command": "sh", "args": ["-c", "touch local/mine && ! test -w /var/tmp"]' \
+    '"Env": {"NOMAD_ALLOC_DIR": "/var", "TROUPE_ATTEMPT_FOLDER": "/"}'
   troupe wait "$(troupe submit job.json)" || fail "$(troupe show 2; troupe logs 2)"
 }
 
