@@ -9,6 +9,7 @@
 
 #include <unistd.h>
 
+#include <filesystem>
 #include <troupe/extension.hpp>
 
 using namespace troupe::ext;
@@ -20,7 +21,8 @@ class Sandbox : public Extension {
   Words on_launch(const Launch& launch) override {
     // Not a Refusal: it is this node's fault, and the job may do better on another.
     if (::access(bwrap_.c_str(), X_OK) != 0) throw Unavailable{"cannot run " + bwrap_};
-    if (launch.folder == "/") throw Refusal{"a job in / could write anywhere; use --chdir"};
+    if (std::error_code unseen; std::filesystem::equivalent(launch.folder, "/", unseen))
+      throw Refusal{"a job in / could write anywhere; use --chdir"};
 
     Words words{bwrap_, "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"};
     const auto add = [&](const Words& more) {

@@ -56,6 +56,9 @@ JOB
   nomad_job sandbox '"command": "sh", "args": ["-c", "touch local/mine && ! test -w /var/tmp"]' \
     '"Env": {"NOMAD_ALLOC_DIR": "/var", "TROUPE_ATTEMPT_FOLDER": "/"}'
   troupe wait "$(troupe submit job.json)" || fail "$(troupe show 2; troupe logs 2)"
+
+  prints 3 troupe submit --executor sandbox --chdir /usr/.. --output /dev/null -- true
+  soon launch_failed state_of 3
 }
 
 # The test listens on this port of the loopback.
