@@ -196,6 +196,7 @@ std::optional<Refusal> fault_in(const api::Submit& submission) {
   check.that(payload.tasks.size() == 1 || (is_allocation && payload.tasks.empty()),
              "a job runs one script or command");
   for (const auto& task : payload.tasks) {
+    check.that(!task.plan, "only the tasks of a group can have a plan");
     const auto words = join(task.command, " ");
     check.at_most(words.size(), limits::command_bytes, "bytes in its command");
     check.that(words.find('\0') == std::string::npos, "a command cannot hold a NUL byte");

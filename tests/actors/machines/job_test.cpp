@@ -220,6 +220,7 @@ BOOST_AUTO_TEST_CASE(a_submission_that_no_client_of_ours_would_send_is_refused) 
       },
       [](auto& bad) { bad.spec.policies.time_limit = Duration::max(); },
       [](auto& bad) { bad.spec.name.resize(limits::name_bytes + 1); },
+      [](auto& bad) { bad.payload.tasks[0].plan.emplace(); },
       [](auto& bad) { bad.payload.tasks.clear(); }};
   for (const auto& spoil : faults) {
     auto bad = good;
