@@ -65,7 +65,7 @@ class JobsPage : public Page {
         .columns =
             {{"ID"}, {"NAME"}, {"USER"}, {"STATE"}, {"TIME", numbers}, {"NODES"}, {"REASON"}},
         .if_empty = instead_of_rows(scene.readings.problem(JobSearch::topic), search_.is_known(),
-                                    scope_.ended_too ? "No jobs." : "No unfinished jobs."),
+                                    why_empty(scene)),
         .has_applied_filter = true,
         .pane_height = std::min<size_t>(body_height(scene.size) * 11 / 20, 16)};
     if (order_ != JobOrder::newest) sheet.sorted_by = static_cast<size_t>(order_);
@@ -93,6 +93,12 @@ class JobsPage : public Page {
   }
 
  private:
+  const char* why_empty(const Scene& scene) const {
+    if (!scene.filter.empty()) return "Nothing matches.";
+    if (!scope_.ended_too) return "No unfinished jobs.";
+    return scope_.elements_of ? "No element has started." : "No jobs.";
+  }
+
   Want want_in_view(const Focus& focus) const {
     api::ListJobs some;
     for (auto i = focus.first; i < focus.end; ++i)
