@@ -11,23 +11,13 @@
 #include "runtime/cli/interruption.hpp"
 #include "runtime/cli/output.hpp"
 #include "runtime/cli/read_word.hpp"
+#include "runtime/cli/views/actor_view.hpp"
 #include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/table.hpp"
 #include "runtime/client/client.hpp"
 
 namespace troupe::cli {
 namespace {
-
-struct ActorView : ActorSummary {
-  bool answered = false;
-  std::string last_failure;
-  std::vector<ArmedDeadline> deadlines;
-  std::vector<std::string> last_messages;
-  std::vector<ActorFailure> failures;
-  TROUPE_RECORD(ActorView, path, kind, state, mailbox, processed, restarts, status, rate,
-                busy_seconds, handling, handling_seconds, overdue, faulty, children, answered,
-                last_failure, deadlines, last_messages, failures)
-};
 
 std::string table_of(const std::vector<ActorSummary>& actors) {
   Table table{
@@ -155,8 +145,7 @@ int commands::actor_show(const Invocation& call) {
   Grammar{call}.operand("PATH", path, "As `troupe actors` lists it").json(json).parse();
 
   const auto detail = client::Client{}.call(api::ShowActor{path});
-  const ActorView actor{detail.summary,   detail.answered,      detail.last_failure,
-                        detail.deadlines, detail.last_messages, detail.failures};
+  const auto actor = actor_view(detail);
   json ? print_json(actor) : print(actor_page(detail, now()));
   return 0;
 }

@@ -104,7 +104,7 @@ def use_actors(api: CheckedApi) -> None:
     assert len(first["actors"]) == 2
     assert api.get("actors", after=first["next"])["actors"][0]["path"] > first["next"]
     path = api.get("actors", kind="users")["actors"][0]["path"]
-    assert api.get("actor", path=path).keys() >= told("actor", "show", path).keys()
+    assert api.get("actor", path=path).keys() == told("actor", "show", path).keys()
     eventually(lambda: api.get("actor/trace", path=path, wait="200ms")["messages"])
     api.do("POST", "actor/crash", {"path": path})
     eventually(lambda: api.get("actor", path=path)["restarts"] == 1)
