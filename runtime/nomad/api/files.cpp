@@ -186,7 +186,9 @@ void stream_file(Visit& visit) {
   auto offset = start_in(visit, folder.entry(path).bytes);
   folder.bytes(path, 0, 1);  // So that a refusal comes before the stream begins.
   FrameStream stream{visit, folder};
-  for (stream.catch_up(path, offset); follows; stream.catch_up(path, offset)) {
+  while (true) {
+    stream.catch_up(path, offset);
+    if (!follows) return;
     stream.await_more();
     if (folder.entry(path).bytes < offset) offset = 0;
   }

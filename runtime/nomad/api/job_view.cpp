@@ -131,7 +131,8 @@ std::string_view status_of(const Registered& job) {
   if (job.version().is_stopped) return "dead";
   if (job.record.is_parameterized) return "running";
   std::string_view status = "dead";
-  for (const auto& [id, view] : job.jobs) {
+  for (const auto& entry : job.jobs) {
+    const auto& view = entry.second;
     const auto is_live = [&](JobState state) { return view.tally && view.tally->count(state) > 0; };
     if (view.job.live_attempt() != nullptr || is_live(JobState::starting) ||
         is_live(JobState::running) || is_live(JobState::stopping)) {
