@@ -46,6 +46,10 @@ troupe_test(fuzz troupe_config_import troupe_socket)
 troupe_test(actors/machines troupe_machines)
 troupe_test(actors/cluster troupe_stage troupe_store_actor)
 troupe_test(runtime/store troupe_store_startup)
+add_test(NAME runtime/store/postgres
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/site/with-postgres" $<TARGET_FILE:test_runtime_store>
+                 --report_level=short --run_test=writes,listings,arrays,cluster_state,shared)
+set_tests_properties(runtime/store/postgres PROPERTIES TIMEOUT 600)
 troupe_test(runtime/shepherd troupe_runner troupe_host troupe-shepherd)
 troupe_test(runtime/host troupe_host troupe-shepherd)
 troupe_test(runtime/programs troupe_programs troupe-shepherd)

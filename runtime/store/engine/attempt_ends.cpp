@@ -5,14 +5,13 @@
 #include "protocol/records/labels.hpp"
 #include "runtime/store/engine/lookup.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 HookedAttempt ended_attempt(Database& database, JobId id, uint64_t place) {
   auto job = find_job(database, {id});
   if (!job || place > job->attempts.size()) {
-    throw damage_error(database.path(),
-                       "an event ends an attempt that job " + std::to_string(id) + " never had");
+    throw database.damage("an event ends an attempt that job " + std::to_string(id) + " never had");
   }
   auto& attempt = job->attempts[place - 1];
   return {.attempt = {id, attempt.number},
@@ -53,4 +52,4 @@ EndPage list_attempt_ends(Database& database, uint64_t after, size_t limit) {
   return page;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

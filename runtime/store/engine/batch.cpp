@@ -5,7 +5,7 @@
 #include "protocol/records/codec.hpp"
 #include "runtime/store/engine/lookup.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 JobId family_end(const Job& job) {
@@ -42,7 +42,7 @@ WriteResult Batch::apply(const Change& change) {
     return {.status = WriteStatus::conflict};
   }
   if (change.payload && !takes_submissions_) {
-    return {.status = WriteStatus::failed, .cause = disk_full_error(database_.path()).what()};
+    return {.status = WriteStatus::failed, .cause = disk_full_error(database_.name()).what()};
   }
 
   if (previous) {
@@ -59,8 +59,9 @@ WriteResult Batch::apply(const Change& change) {
 
 void Batch::finish() {
   for (const auto& [array, tally] : tallies_) {
-    database_.run("INSERT INTO tallies VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2",
-                  array, encode(tally));
+    database_.run(
+        "INSERT INTO tallies VALUES (?1, ?2) ON CONFLICT (array_id) DO UPDATE SET record = ?2",
+        array, encode(tally));
   }
 }
 
@@ -94,11 +95,11 @@ bool Batch::ids_are_free(const Change& change) {
 
 void Batch::insert(const Job& job, std::string_view record, std::string_view key,
                    const PayloadParts& payload) {
-  database_.run(
-      "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, x''), ?, ?, ?, ?)", job.id,
-      job.element ? job.element->array : 0, family_end(job), job.version, job.state,
-      is_final(job.state), usage_of(job).cpu.count(), job.owner.uid, job.owner.name, job.spec.name,
-      key, payload.script, payload.environment, payload.tasks, record);
+  database_.run("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", job.id,
+                job.element ? job.element->array : 0, family_end(job), job.version, job.state,
+                is_final(job.state), usage_of(job).cpu.count(), job.owner.uid, job.owner.name,
+                job.spec.name, Value::unless_empty(key), payload.script, payload.environment,
+                payload.tasks, record);
   count(job, nullptr);
 }
 
@@ -141,4 +142,4 @@ void Batch::count(const Job& job, const Previous* previous) {
   tally.usage.cpu -= previous->cpu;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -5,7 +5,7 @@
 #include "runtime/store/engine/database.hpp"
 #include "runtime/store/engine/payloads.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 /// Applies changes within the caller's transaction. Each is judged whole before any of it is
 /// written, so a refusal needs no savepoint.
@@ -44,4 +44,4 @@ class Batch {
   std::map<JobId, ArrayTally> tallies_;
 };
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -3,7 +3,7 @@
 #include "protocol/records/codec.hpp"
 #include "runtime/store/engine/database.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 /// Throws an Error that names the record by `what` and `id`, as in "job 12".
 template <class T>
@@ -11,9 +11,9 @@ T decode_stored(const Database& database, std::string_view bytes, const char* wh
   try {
     return decode<T>(bytes);
   } catch (const DecodeError& cause) {
-    throw damage_error(database.path(), std::string{what} + ' ' + std::to_string(id) +
-                                            " cannot be read (" + cause.what() + ')');
+    throw database.damage(std::string{what} + ' ' + std::to_string(id) + " cannot be read (" +
+                          cause.what() + ')');
   }
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

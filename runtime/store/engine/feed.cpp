@@ -3,7 +3,7 @@
 #include "runtime/store/engine/decoding.hpp"
 #include "runtime/store/engine/lookup.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 void append_node_event(Database& database, const NodeEvent& event) {
   database.run("INSERT INTO events (job, ends, record) VALUES (0, 0, ?)", encode(event));
@@ -40,4 +40,4 @@ FeedPage read_feed(Database& database, uint64_t after, size_t limit) {
   return page;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

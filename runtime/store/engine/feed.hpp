@@ -2,10 +2,10 @@
 
 #include "runtime/store/engine/database.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 /// A node's events lie among the jobs', as those of job 0.
 void append_node_event(Database& database, const NodeEvent& event);
 FeedPage read_feed(Database& database, uint64_t after, size_t limit);
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

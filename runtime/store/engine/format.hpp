@@ -2,7 +2,7 @@
 
 // What a store looks like on disk, and how one comes into being.
 
-#include "runtime/store/engine/database.hpp"
+#include "runtime/store/engine/sqlite_database.hpp"
 
 namespace troupe::sqlite {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/store/engine/database.hpp"
+#include "runtime/store/engine/sqlite_database.hpp"
 
 namespace troupe::sqlite {
 

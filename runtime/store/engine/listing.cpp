@@ -9,12 +9,15 @@
 #include "runtime/store/engine/lookup.hpp"
 #include "runtime/store/engine/recent_jobs.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 constexpr size_t page_record_bytes = limits::frame_bytes / 4;
 /// A filter that matches little must not hold the connection, and with it the log, for long.
 constexpr size_t rows_examined_per_page = 100'000;
+/// Rows to a query. It starts small after each leap, which wastes the rest.
+constexpr size_t first_stride = 16;
+constexpr size_t longest_stride = 1024;
 
 bool holds_part_of(const Job& job, std::string_view node) {
   const auto* attempt = job.live_attempt();
@@ -47,30 +50,33 @@ class JobScan {
   Rows rows_ahead() {
     if (filter_.node) {
       return database_.query(
-          "SELECT id, array_id, last_id, state, uid, user, name, record FROM jobs INDEXED BY active"
-          " WHERE ended = 0 AND state <> 'pending' AND id > ? AND id <= ? ORDER BY id",
-          position_, end_);
+          "SELECT id, array_id, last_id, state, uid, \"user\", name, record FROM jobs"
+          " INDEXED BY active WHERE ended = 0 AND state <> 'pending' AND id > ? AND id <= ?"
+          " ORDER BY id LIMIT ?",
+          position_, end_, stride_);
     }
     if (recent_) {
       const auto next = recent_->next_after(position_).value_or(0);
       return database_.query(
-          "SELECT id, array_id, last_id, state, uid, user, name, record FROM jobs"
+          "SELECT id, array_id, last_id, state, uid, \"user\", name, record FROM jobs"
           " WHERE id = ? AND id <= ?",
           next, end_);
     }
     const bool history = filter_.ended_too || filter_.ended_since.has_value() ||
                          std::ranges::any_of(filter_.states, is_final);
     return database_.query(
-        history ? "SELECT id, array_id, last_id, state, uid, user, name, record FROM jobs"
-                  " WHERE id > ? AND id <= ? ORDER BY id"
-                : "SELECT id, array_id, last_id, state, uid, user, name, record FROM jobs"
-                  " INDEXED BY unfinished WHERE ended = 0 AND id > ? AND id <= ? ORDER BY id",
-        position_, end_);
+        history ? "SELECT id, array_id, last_id, state, uid, \"user\", name, record FROM jobs"
+                  " WHERE id > ? AND id <= ? ORDER BY id LIMIT ?"
+                : "SELECT id, array_id, last_id, state, uid, \"user\", name, record FROM jobs"
+                  " INDEXED BY unfinished WHERE ended = 0 AND id > ? AND id <= ?"
+                  " ORDER BY id LIMIT ?",
+        position_, end_, stride_);
   }
 
-  /// True if it stopped to leap over an array's elements, or to the next recent job.
+  /// True if it stopped to leap over an array's elements, to the next recent job, or for more rows.
   bool scan_to_next_gap() {
-    for (auto row = rows_ahead(); row.next();) {
+    size_t rows = 0;
+    for (auto row = rows_ahead(); row.next(); ++rows) {
       const bool wanted = matches(row);
       if (++examined_ > rows_examined_per_page || (wanted && is_full())) {
         page_.next = position_;
@@ -80,9 +86,12 @@ class JobScan {
       // An array and its elements have one owner.
       const bool wants_elements = filter_.elements_of || filter_.node || filter_.elements_too;
       position_ = row.number(wants_elements && is_of_user(row) ? id : last_id);
-      if (recent_ || position_ != row.number(id)) return true;
+      if (recent_ || position_ != row.number(id)) {
+        stride_ = first_stride;
+        return true;
+      }
     }
-    return false;
+    return rows == std::exchange(stride_, std::min(4 * stride_, longest_stride));
   }
 
   bool is_in_scope(const Rows& row) const {
@@ -121,6 +130,7 @@ class JobScan {
   JobId position_;  ///< Every id up to this one is dealt with.
   JobId end_;
   std::optional<RecentJobs> recent_;
+  size_t stride_ = first_stride;
   size_t examined_ = 0;
   size_t bytes_ = 0;
   api::JobPage page_;
@@ -145,6 +155,14 @@ api::JobPage list_by_ids(Database& database, const api::ListJobs& filter) {
   return page;
 }
 
+/// The first name after all that start with `prefix`. No name starts with the highest byte.
+std::string end_of(std::string_view prefix) {
+  std::string end{prefix.substr(0, prefix.find_last_not_of('\xff') + 1)};
+  if (end.empty()) return "\xff";
+  ++end.back();
+  return end;
+}
+
 }  // namespace
 
 api::JobPage list_jobs(Database& database, const api::ListJobs& filter) {
@@ -157,8 +175,8 @@ api::EventPage list_events(Database& database, JobId job, uint64_t after) {
   size_t bytes = 0;
   auto rows = database.query(
       "SELECT sequence, record FROM events INDEXED BY events_by_job"
-      " WHERE job = ? AND sequence > ? ORDER BY sequence",
-      job, after);
+      " WHERE job = ? AND sequence > ? ORDER BY sequence LIMIT ?",
+      job, after, limits::page_entries + 1);
   while (rows.next()) {
     if (page.events.size() == limits::page_entries || bytes >= page_record_bytes) {
       page.next = page.events.back().sequence;
@@ -185,21 +203,20 @@ std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit) 
 
 std::vector<NodeRecord> list_nodes(Database& database) {
   std::vector<NodeRecord> nodes;
-  for (auto rows = database.query("SELECT rowid, record FROM nodes ORDER BY name"); rows.next();) {
+  for (auto rows = database.query("SELECT record FROM nodes ORDER BY name"); rows.next();) {
     nodes.push_back(
-        decode_stored<NodeRecord>(database, rows.bytes(1), "the node in row", rows.number(0)));
+        decode_stored<NodeRecord>(database, rows.bytes(0), "the node in row", nodes.size() + 1));
   }
   return nodes;
 }
 
 std::map<std::string, std::string> list_documents(Database& database, std::string_view prefix) {
   std::map<std::string, std::string> documents;
+  const auto end = end_of(prefix);
   auto rows =
-      database.query("SELECT name, bytes FROM documents WHERE name >= ? ORDER BY name", prefix);
-  while (rows.next() && rows.bytes(0).starts_with(prefix)) {
-    documents.emplace(rows.bytes(0), rows.bytes(1));
-  }
+      database.query("SELECT name, bytes FROM documents WHERE name >= ? AND name < ?", prefix, end);
+  while (rows.next()) documents.emplace(rows.bytes(0), rows.bytes(1));
   return documents;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

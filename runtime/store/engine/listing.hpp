@@ -4,7 +4,7 @@
 
 #include "runtime/store/engine/database.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 api::JobPage list_jobs(Database& database, const api::ListJobs& filter);
 api::EventPage list_events(Database& database, JobId job, uint64_t after);
@@ -12,4 +12,4 @@ std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit);
 std::vector<NodeRecord> list_nodes(Database& database);
 std::map<std::string, std::string> list_documents(Database& database, std::string_view prefix);
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -2,7 +2,7 @@
 
 #include "runtime/store/engine/decoding.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 std::optional<Job> recorded_job(Database& database, JobId id) {
@@ -14,7 +14,7 @@ std::optional<Job> recorded_job(Database& database, JobId id) {
 /// The nearest record before an element is its array's or a sibling's.
 std::optional<Job> array_around(Database& database, JobId element) {
   auto row = database.query(
-      "SELECT iif(array_id = 0, id, array_id), last_id FROM jobs"
+      "SELECT coalesce(nullif(array_id, 0), id), last_id FROM jobs"
       " WHERE id < ? ORDER BY id DESC LIMIT 1",
       element);
   if (!row.next() || row.number(1) < element) return std::nullopt;
@@ -102,4 +102,4 @@ JobId last_id_up_to(Database& database, JobId job) {
       .value_or(0);
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -4,7 +4,7 @@
 
 #include "runtime/store/engine/database.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 Job decode_job(const Database& database, JobId id, std::string_view record);
 
@@ -23,4 +23,4 @@ JobId last_id_of(Database& database, JobId job);
 /// The highest id that the jobs up to `job` have taken or set aside; 0 if there are none.
 JobId last_id_up_to(Database& database, JobId job);
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -4,7 +4,7 @@
 
 #include "runtime/store/engine/decoding.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 constexpr size_t kept_payloads = 8;
@@ -21,8 +21,9 @@ uint64_t store_blob(Database& database, std::string_view bytes) {
   const auto hash = hash_of(bytes);
   const auto id = database.number("SELECT id FROM blobs WHERE hash = ? AND bytes = ?", hash, bytes);
   if (id) return *id;
-  database.run("INSERT INTO blobs (hash, bytes) VALUES (?, ?)", hash, bytes);
-  return database.last_inserted_id();
+  const auto next = database.number("SELECT max(id) FROM blobs").value_or(0) + 1;
+  database.run("INSERT INTO blobs VALUES (?, ?, ?)", next, hash, bytes);
+  return next;
 }
 
 std::string read_blob(Database& database, uint64_t id, JobId job) {
@@ -30,8 +31,8 @@ std::string read_blob(Database& database, uint64_t id, JobId job) {
   auto row = database.query("SELECT hash, bytes FROM blobs WHERE id = ?", id);
   // A garbled script must not run.
   if (!row.next() || row.number(0) != hash_of(row.bytes(1))) {
-    throw damage_error(database.path(), "the script, environment or command of job " +
-                                            std::to_string(job) + " is not as it was submitted");
+    throw database.damage("the script, environment or command of job " + std::to_string(job) +
+                          " is not as it was submitted");
   }
   return std::string{row.bytes(1)};
 }
@@ -65,4 +66,4 @@ std::shared_ptr<const Payload> PayloadReader::read(Database& database, JobId job
   return recent_.front().payload;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -6,7 +6,7 @@
 
 #include "runtime/store/engine/database.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 /// A payload as the ids of its blobs; 0 for an empty part.
 struct PayloadParts {
@@ -32,4 +32,4 @@ class PayloadReader {
   std::deque<Entry> recent_;  ///< The newest first.
 };
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

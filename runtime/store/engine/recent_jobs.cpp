@@ -5,7 +5,7 @@
 #include "runtime/store/engine/attempt_ends.hpp"
 #include "runtime/store/engine/decoding.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 namespace {
 
 /// An event is stamped before it is written, so it may follow later ones by this much.
@@ -81,4 +81,4 @@ std::vector<JobId> RecentJobs::read_all_after(JobId id) {
   return jobs;
 }
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

@@ -2,7 +2,7 @@
 
 #include "runtime/store/engine/database.hpp"
 
-namespace troupe::sqlite {
+namespace troupe::sql {
 
 /// The ids of the jobs that are unfinished or have had an event since some time, and a few more.
 ///
@@ -31,4 +31,4 @@ class RecentJobs {
   JobId unfinished_ = 0;
 };
 
-}  // namespace troupe::sqlite
+}  // namespace troupe::sql

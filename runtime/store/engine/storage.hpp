@@ -15,6 +15,8 @@ namespace troupe {
 /// The message names the store, the cause and the remedy.
 struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;
+
+  bool is_away = false;  ///< Its server cannot be used for now, so the same call may work later.
 };
 
 struct EndPage {

@@ -77,8 +77,12 @@ BOOST_AUTO_TEST_CASE(documents_are_found_by_prefix_and_outlast_a_crash) {
   store->write_document("token/b", "");
   store->write_document("token/c", std::nullopt);
   BOOST_TEST(name_of(store->write_document("absent", std::nullopt).status) == "written");
-  std::filesystem::copy(folder, scratch / "crashed");
-  store = open_sqlite_store(scratch / "crashed");
+  if (url) {
+    reopen();
+  } else {
+    std::filesystem::copy(folder, scratch / "crashed");
+    store = open_sqlite_store(scratch / "crashed");
+  }
   BOOST_TEST(documents("token/") == "token/a=1 token/b=");
   BOOST_TEST(store->documents("").size() == 5U);
   BOOST_TEST(documents("z") == "");

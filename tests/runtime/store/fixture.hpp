@@ -2,6 +2,8 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "runtime/store/engine/format.hpp"
+#include "runtime/store/engine/postgres/store.hpp"
 #include "runtime/store/engine/sqlite.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -47,19 +49,39 @@ T present(std::optional<T> value) {
   return std::move(*value);
 }
 
+/// An empty store: in the database at TROUPE_TEST_STORE if that is set, else in SQLite.
 struct StoreFixture {
+  StoreFixture() {
+    if (const char* text = std::getenv("TROUPE_TEST_STORE")) {
+      postgres::Database{url.emplace(text)}.run("DROP SCHEMA IF EXISTS troupe CASCADE");
+    }
+    reopen();
+  }
+
   WriteResult write(const Change& change) { return store->write(std::array{&change}).front(); }
   std::string_view status_of(const Change& change) { return name_of(write(change).status); }
   void put(const Change& change) { BOOST_REQUIRE_EQUAL(status_of(change), "written"); }
 
   void reopen() {
     store.reset();
-    store = open_sqlite_store(folder);
+    if (url) tenure = postgres::Lease{*url, std::chrono::hours{1}}.take({"seat", "fixture"});
+    store = url ? open_postgres_store(tenure) : open_sqlite_store(folder);
+  }
+
+  std::unique_ptr<StorageReader> open_reader() const {
+    return url ? open_postgres_reader(*url) : open_sqlite_reader(folder);
+  }
+
+  std::unique_ptr<sql::Database> open_database() const {
+    if (url) return std::make_unique<postgres::Database>(*url);
+    return std::make_unique<sqlite::Database>(sqlite::database_path(folder), sql::Mode::write);
   }
 
   Scratch scratch;
   std::string folder = scratch / "store";
-  std::unique_ptr<Storage> store = open_sqlite_store(folder);
+  std::optional<postgres::Url> url;
+  std::shared_ptr<postgres::Tenure> tenure;
+  std::unique_ptr<Storage> store;
 };
 
 }  // namespace troupe::test

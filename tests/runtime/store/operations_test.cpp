@@ -1,6 +1,5 @@
 #include "fixture.hpp"
 #include "protocol/records/codec.hpp"
-#include "runtime/store/engine/format.hpp"
 #include "tests/support/property.hpp"
 
 namespace troupe::test {
@@ -48,7 +47,7 @@ BOOST_AUTO_TEST_CASE(what_is_written_is_there_after_a_restart) {
   const auto first = store->begin_epoch();
   reopen();
 
-  const auto reader = open_sqlite_reader(folder);
+  const auto reader = open_reader();
   BOOST_TEST(encode(present(reader->find({7}))) == encode(job));
   BOOST_TEST(reader->payload(7)->script == "#!/bin/sh");
   BOOST_TEST(reader->payload(7)->environment == "A=1");
@@ -128,7 +127,8 @@ BOOST_AUTO_TEST_CASE(an_environment_is_stored_once) {
     put(submission(new_job(id), "", {.script = std::to_string(id), .environment = environment}));
   }
   reopen();
-  BOOST_TEST(std::filesystem::file_size(folder + "/troupe.db") < 2 * environment.size());
+  BOOST_TEST(present(open_database()->number("SELECT sum(length(bytes)) FROM blobs")) <
+             2 * environment.size());
   for (JobId id = 1; id <= 12; ++id) BOOST_TEST(store->payload(id)->script == std::to_string(id));
   BOOST_TEST((store->payload(1)->environment == environment));
 }
@@ -204,8 +204,8 @@ BOOST_AUTO_TEST_CASE(jobs_that_ended_lately_are_found_among_the_old) {
   BOOST_TEST(ids_of(store->list({.ended_since = hour(count) + Duration{1}})) == Ids{150});
 
   // The history between them is not even read.
-  sqlite::Database{sqlite::database_path(folder), sqlite::Mode::write}.run(
-      "UPDATE jobs SET record = x'c1' WHERE id NOT IN (7, 150, 300)");
+  open_database()->run("UPDATE jobs SET record = ? WHERE id NOT IN (7, 150, 300)",
+                       std::string{"\xc1"});
   BOOST_TEST(ids_of(store->list({.ended_since = hour(count)})) == (Ids{7, 150, count}));
 }
 
