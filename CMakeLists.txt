@@ -11,6 +11,8 @@ add_subdirectory(config)
 add_subdirectory(actors)
 add_subdirectory(runtime)
 
+include(scripts/cmake/packaging.cmake)
+
 option(TROUPE_TESTS "Define the test programs (target: tests)" ON)
 if(TROUPE_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
 add_subdirectory(posix)
+add_subdirectory(checkup)
 add_subdirectory(store)
 add_subdirectory(shepherd)
 add_subdirectory(host)

@@ -68,6 +68,11 @@ foreach(scripted test_system_steps test_system_slurm test_system_clients test_sy
   target_compile_definitions(${scripted} PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
 
+troupe_test(system/deployment troupe_test_site)
+add_dependencies(test_system_deployment manuals)
+target_compile_definitions(test_system_deployment PRIVATE TROUPE_CMAKE="${CMAKE_COMMAND}"
+                           TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
 # Built with the tests, and run by hand.
 add_executable(bench_placement bench/placement.cpp)
 target_link_libraries(bench_placement PRIVATE troupe_replay)

@@ -1,4 +1,4 @@
-troupe_library(troupe_cli . troupe_client troupe_config troupe_tasks)
+troupe_library(troupe_cli . troupe_checkup troupe_client troupe_config troupe_tasks)
 target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import)
 
 troupe_program(troupe main.cpp troupe_cli troupe_slurm troupe_pbs)

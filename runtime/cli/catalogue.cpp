@@ -13,6 +13,7 @@ constexpr auto catalogue = std::to_array<Command>({
     {"The daemon", "up", "Start the daemon in the background", commands::up},
     {"The daemon", "down", "Stop the daemon; running jobs go on", commands::down},
     {"The daemon", "env", "Print shell exports for this cluster", commands::env},
+    {"The daemon", "doctor", "Check the installation, and say what to mend", commands::doctor},
     {"Run jobs", "submit", "Queue a script or a command, and print its id", commands::submit},
     {"Run jobs", "run", "Run a command as a job, with its output and exit code", commands::run},
     {"Run jobs", "wait", "Wait for jobs to end; fail if any of them did", commands::wait},

@@ -9,6 +9,7 @@ namespace troupe::cli::commands {
 int up(const Invocation& call);
 int down(const Invocation& call);
 int env(const Invocation& call);
+int doctor(const Invocation& call);
 
 int submit(const Invocation& call);
 int run(const Invocation& call);

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "runtime/host/pinned_program.hpp"
 #include "runtime/shepherd/channel.hpp"
 #include "runtime/shepherd/system/execution.hpp"
 #include "runtime/shepherd/system/processes.hpp"
@@ -54,7 +55,9 @@ pid_t spawn_in_session(char* const* arguments, char* const* environment, const D
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   pid_t pid = 0;
-  const int error = ::posix_spawn(&pid, arguments[0], &files, &attributes, arguments, environment);
+  const auto program = pinned_program(arguments[0]);
+  const int error =
+      ::posix_spawn(&pid, program.c_str(), &files, &attributes, arguments, environment);
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&files);
   if (error != 0) {

@@ -41,6 +41,7 @@ StartupNotice::StartupNotice(int argc, char** argv) {
 void StartupNotice::warn(std::string_view warning) { tell(lines_after("warning: ", warning)); }
 
 void StartupNotice::ready() {
+  manager_.tell("READY=1");
   if (starter_) tell("ready\n");
   starter_.reset();
 }

@@ -8,9 +8,11 @@
 
 #include "actors/agent/agent_actor.hpp"
 #include "actors/controller.hpp"
+#include "runtime/daemon/tree/checkup_actor.hpp"
 #include "runtime/daemon/tree/launcher_actor.hpp"
 #include "runtime/daemon/tree/stored_authority.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
+#include "runtime/host/pinned_program.hpp"
 #include "runtime/link/actor/authority_actor.hpp"
 #include "runtime/link/actor/links_actor.hpp"
 #include "runtime/link/actor/uplink_actor.hpp"
@@ -25,7 +27,9 @@ namespace {
 
 ProgramSettings program_settings(const Home& home) {
   const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  return {programs / "troupe-shepherd", home.path};
+  ProgramSettings settings{programs / "troupe-shepherd", home.path};
+  pinned_program(settings.shepherd);  // Now, before an upgrade can replace it.
+  return settings;
 }
 
 DaemonFacts daemon_facts(const DaemonSettings& settings) {
@@ -69,6 +73,7 @@ ChildSpec controller_tree(const DaemonSettings& settings, Context& context) {
         port, link::TlsContext::for_controller(authority->controller_credentials(now),
                                                authority->certificate())));
   }
+  children.push_back(checkup_actor(settings.home, std::nullopt));
   return supervisor(at::controller().path, {}, std::move(children));
 }
 
@@ -94,6 +99,7 @@ ChildSpec agent_tree(const DaemonSettings& settings, const NodeFacts& node,
   std::ranges::move(
       agent_core(node, entrance, {node_hooks(node.name, programs), launcher_actor(launcher)}),
       std::back_inserter(children));
+  children.push_back(checkup_actor(home, node));
   return agent_supervisor(node.name, std::move(children));
 }
 

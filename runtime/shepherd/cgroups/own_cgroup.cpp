@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "runtime/shepherd/system/descriptors.hpp"
@@ -69,6 +70,20 @@ void hand_out_memory_controller(const Cgroup& own) {
   }
 }
 
+/// systemd cannot start a service again in a cgroup that still hands out controllers to its last
+/// run's jobs. So the units keep jobs in another service's, whose one process steps aside.
+Cgroup prepare_lent_cgroup(const std::string& name) {
+  const auto lent = locate_cgroup(read_or_empty("/proc/self/mountinfo"), "0::" + name);
+  if (!lent || ::access(lent->path.c_str(), W_OK) != 0) {
+    throw std::runtime_error{"TROUPE_CGROUPS names " + name + ", which is missing or not writable"};
+  }
+  const auto leaf = lent->child("holder");
+  ::mkdir(leaf.path.c_str(), 0755);
+  for (const auto& process : lent->members()) leaf.set("cgroup.procs", std::to_string(process.pid));
+  lent->set("cgroup.subtree_control", "+memory");
+  return *lent;
+}
+
 }  // namespace
 
 std::optional<Cgroup> locate_cgroup(std::string_view mounts, std::string_view memberships,
@@ -91,6 +106,8 @@ Cgroup prepare_own_cgroup() {
   auto own = own_cgroup("memory");
   if (!own) throw std::runtime_error{"none are mounted"};
   if (own->version == CgroupVersion::v2) {
+    const char* lent = std::getenv("TROUPE_CGROUPS");
+    if (lent != nullptr && *lent == '/') return prepare_lent_cgroup(lent);
     const auto slash = own->path.rfind('/');
     const bool stepped_aside = own->path.substr(slash + 1) == daemon_leaf;
     if (stepped_aside) own->path.erase(slash);

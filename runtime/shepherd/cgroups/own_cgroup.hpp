@@ -16,7 +16,8 @@ std::optional<Cgroup> locate_cgroup(std::string_view mounts, std::string_view me
 std::optional<Cgroup> own_cgroup(std::string_view controller);
 
 /// The cgroup that the daemon was started in, made ready to have cgroups with memory limits beneath
-/// it if that is possible. Throws if there is none.
+/// it if that is possible. With version 2, TROUPE_CGROUPS may name another. Throws if there is
+/// none.
 Cgroup prepare_own_cgroup();
 
 }  // namespace troupe::shepherd

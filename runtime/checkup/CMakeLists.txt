@@ -1,0 +1,1 @@
+troupe_library(troupe_checkup . troupe_posix)
