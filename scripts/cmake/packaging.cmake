@@ -1,15 +1,9 @@
 # `cmake --install` and `cpack`. Nothing that is installed names the prefix, so it can be moved.
+# What has not been built is left out of an installation, and refused by the package.
 
 set(packaging "${PROJECT_SOURCE_DIR}/scripts/packaging")
 set(manuals "${PROJECT_BINARY_DIR}/manuals")
 get_property(programs GLOBAL PROPERTY TROUPE_PROGRAMS)
-# Whatever the umask, since a root daemon refuses what others can change, and users must get in.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-
-function(install_folder)
-  install(DIRECTORY ${ARGN} DIRECTORY_PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
-endfunction()
 
 add_custom_command(
   OUTPUT "${manuals}/completion/troupe"
@@ -22,21 +16,21 @@ add_custom_target(manuals ALL DEPENDS "${manuals}/completion/troupe")
 
 # The programs find each other, and the Slurm and PBS names, beside their own files. Only Troupe's
 # own two names go on the PATH. `man` finds the others' pages once `troupe env` has put them there.
-install(TARGETS ${programs} DESTINATION libexec/troupe)
-install_folder("${PROJECT_BINARY_DIR}/bin/compat" DESTINATION libexec/troupe)
-install_folder("${manuals}/compat/" DESTINATION libexec/troupe/man)
+install(TARGETS ${programs} DESTINATION libexec/troupe OPTIONAL)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/bin/compat" DESTINATION libexec/troupe)
+install(DIRECTORY "${manuals}/compat/" DESTINATION libexec/troupe/man OPTIONAL)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
 foreach(name troupe trouped)
   file(CREATE_LINK ../libexec/troupe/${name} "${PROJECT_BINARY_DIR}/links/${name}" SYMBOLIC)
 endforeach()
-install_folder("${PROJECT_BINARY_DIR}/links/" DESTINATION bin)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/links/" DESTINATION bin)
 
-install_folder("${packaging}/systemd/" DESTINATION lib/systemd/system)
-install_folder("${manuals}/man" DESTINATION share)
-install_folder("${manuals}/completion/" DESTINATION share/bash-completion/completions)
-install_folder("${packaging}/etc" DESTINATION share/troupe)
+install(DIRECTORY "${packaging}/systemd/" DESTINATION lib/systemd/system)
+install(DIRECTORY "${manuals}/man" DESTINATION share OPTIONAL)
+install(DIRECTORY "${manuals}/completion/" DESTINATION share/bash-completion/completions OPTIONAL)
+install(DIRECTORY "${packaging}/etc" DESTINATION share/troupe)
 install(FILES README.md DESTINATION share/doc/troupe)
-install_folder(docs DESTINATION share/doc/troupe)
+install(DIRECTORY docs DESTINATION share/doc/troupe)
 install(FILES examples/cluster.toml examples/policy.toml DESTINATION share/doc/troupe/examples)
 
 set(CPACK_GENERATOR DEB)

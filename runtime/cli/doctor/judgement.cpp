@@ -1,5 +1,6 @@
 #include "runtime/cli/doctor/judgement.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "protocol/records/text.hpp"

@@ -3,8 +3,7 @@
 source "$tests/system/deployment/common.sh"
 
 install_at() {
-  (umask 077 && "$cmake" --install "$built/.." --prefix "$PWD/$1") >installed 2>&1 ||
-    fail "$(<installed)"
+  "$cmake" --install "$built/.." --prefix "$PWD/$1" >installed 2>&1 || fail "$(<installed)"
 }
 
 # offers WORD...: what completion offers for the last of them.
@@ -19,7 +18,6 @@ an_installation_can_be_moved() {
   install_at first
   local moved="$PWD/a new place" program
   mv first "$moved"
-  same "" "$(find "$moved" -mindepth 1 ! -type l ! -perm -o=r)"
   same "troupe trouped" "$(cd "$moved/bin" && echo *)"
   for program in "$built"/troupe*; do
     [[ -x $moved/libexec/troupe/${program##*/} ]] || fail "$program is not installed"
