@@ -133,6 +133,7 @@ void check_permissions(const Home& home, Findings& findings) {
   }
   check_secret(home.store() + "/troupe.db", findings);
   check_secret(home.identity_file(), findings);
+  check_secret(home.path + "/standby-identity", findings);
   check_secret(home.flags_file(), findings);
   const auto flags = RememberedFlags::in(home);
   if (flags.token_file) check_secret(*flags.token_file, findings);

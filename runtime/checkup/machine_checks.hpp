@@ -12,8 +12,9 @@ namespace troupe::checkup {
 struct RememberedFlags {
   std::optional<std::string> config_file;
   std::optional<std::string> token_file;
+  std::optional<std::string> store;
   bool no_node = false;
-  TROUPE_RECORD(RememberedFlags, config_file, token_file, no_node)
+  TROUPE_RECORD(RememberedFlags, config_file, token_file, store, no_node)
 
   static RememberedFlags in(const Home& home);
 };

@@ -46,6 +46,7 @@ int commands::doctor(const Invocation& call) {
   doctor::Diagnosis diagnosis;
   if (const auto daemon = greet_daemon(client, diagnosis)) {
     doctor::examine_cluster(client, *daemon, diagnosis);
+    doctor::examine_if_standby(client.home(), *daemon, diagnosis);
   } else {
     doctor::examine_idle_machine(client.home(), diagnosis);
   }

@@ -31,29 +31,41 @@ void check_config_file(const checkup::RememberedFlags& flags, checkup::Findings&
   }
 }
 
+/// Tells whether the caller has the daemon's rights, without which further checks would mislead.
+bool check_own_files(const Home& home, checkup::Findings& findings) {
+  checkup::check_programs(programs_folder(), findings);
+  checkup::check_disk(home, findings);
+  struct stat status {};
+  if (::stat(home.path.c_str(), &status) != 0 || status.st_uid == ::geteuid()) {
+    checkup::check_permissions(home, findings);
+    return true;
+  }
+  findings.push_back({Severity::note, "permissions",
+                      home.path + " belongs to uid " + std::to_string(status.st_uid) +
+                          ", so its files and hooks were not examined",
+                      "run `troupe doctor` as that user"});
+  return false;
+}
+
 }  // namespace
 
 void examine_idle_machine(const Home& home, Diagnosis& diagnosis) {
   checkup::Findings findings;
-  checkup::check_programs(programs_folder(), findings);
-  checkup::check_disk(home, findings);
   const auto flags = checkup::RememberedFlags::in(home);
+  if (check_own_files(home, findings)) check_config_file(flags, findings);
   if (!flags.no_node && !has_memory_controller()) {
     findings.push_back({Severity::warning, "cgroups",
                         "no memory controller is mounted, so memory limits cannot be enforced",
                         "mount cgroups at /sys/fs/cgroup, with the memory controller enabled"});
   }
-  struct stat status {};
-  if (::stat(home.path.c_str(), &status) == 0 && status.st_uid != ::geteuid()) {
-    findings.push_back({Severity::note, "permissions",
-                        home.path + " belongs to uid " + std::to_string(status.st_uid) +
-                            ", so its files and hooks were not examined",
-                        "run `troupe doctor` as that user"});
-  } else {
-    checkup::check_permissions(home, findings);
-    check_config_file(flags, findings);
-  }
   diagnosis.add_all({}, findings);
+}
+
+void examine_if_standby(const Home& home, const api::DaemonInfo& daemon, Diagnosis& diagnosis) {
+  if (daemon.is_controller || (daemon.node && !checkup::RememberedFlags::in(home).store)) return;
+  checkup::Findings findings;
+  if (check_own_files(home, findings)) checkup::check_controller_hooks(daemon.config, findings);
+  diagnosis.add_all({daemon.node}, findings);
 }
 
 }  // namespace troupe::cli::doctor
