@@ -39,6 +39,18 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Tests start servers of their own, so the package is kept from starting one.
+install_postgres() {
+  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && return
+  local as_root=() folder=/etc/postgresql-common/createcluster.d
+  ((EUID == 0)) || as_root=(sudo)
+  install_missing postgresql-common
+  "${as_root[@]}" mkdir -p "$folder"
+  echo 'create_main_cluster = false' | "${as_root[@]}" tee "$folder/troupe.conf" >/dev/null
+  install_missing postgresql
+  "${as_root[@]}" rm "$folder/troupe.conf"
+}
+
 # One job for each core, if memory allows: a file that includes CAF takes up to 1.5 GiB to compile.
 parallel_jobs() {
   local bytes limit jobs cores

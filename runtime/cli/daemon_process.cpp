@@ -1,7 +1,9 @@
 #include "runtime/cli/daemon_process.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <array>
@@ -11,11 +13,13 @@
 
 #include "runtime/client/deadline.hpp"
 #include "runtime/client/standard_streams.hpp"
+#include "runtime/posix/url_secrets.hpp"
 
 namespace troupe::cli {
 namespace {
 
 constexpr int notify_fd = 3;
+constexpr int store_fd = 4;
 
 std::string daemon_program() { return programs_folder() + "/trouped"; }
 
@@ -24,12 +28,39 @@ std::string daemon_program() { return programs_folder() + "/trouped"; }
                            "; it must be installed beside troupe"};
 }
 
+/// Moves the URL of --store, which may hold a password, from the daemon's arguments to a file in
+/// memory. Anything else that is given for it stays, for the daemon to refuse.
+Fd extract_store_url(std::vector<std::string>& words) {
+  std::optional<std::string> url;
+  for (auto word = words.begin(); word != words.end();) {
+    const bool is_apart = *word == "--store" && word + 1 != words.end();
+    const bool is_joined = word->starts_with("--store=");
+    const auto value = is_apart ? word[1] : is_joined ? word->substr(word->find('=') + 1) : "";
+    if (value.starts_with("postgres") && value.find("://") != std::string::npos) {
+      url = value;
+      word = words.erase(word, word + (is_apart ? 2 : 1));
+    } else {
+      ++word;
+    }
+  }
+  if (!url) return {};
+  const Fd file{::memfd_create("store", MFD_CLOEXEC)};
+  // Above the descriptors that the daemon is given, so that placing one does not replace it.
+  Fd moved{::fcntl(file.get(), F_DUPFD_CLOEXEC, store_fd + 1)};
+  if (!moved || !write_all(moved.get(), *url) || ::lseek(moved.get(), 0, SEEK_SET) != 0) {
+    throw_errno("cannot hand the store's URL to the daemon");
+  }
+  words.insert(words.begin() + 1, {"--store-fd", std::to_string(store_fd)});
+  return moved;
+}
+
 /// What a process needs to lose all ties to its caller.
 struct Detachment {
-  explicit Detachment(int notify) {
+  Detachment(int notify, const Fd& store) {
     ::posix_spawn_file_actions_init(&files);
     ::posix_spawn_file_actions_adddup2(&files, notify, notify_fd);
-    ::posix_spawn_file_actions_addclosefrom_np(&files, notify_fd + 1);
+    if (store) ::posix_spawn_file_actions_adddup2(&files, store.get(), store_fd);
+    ::posix_spawn_file_actions_addclosefrom_np(&files, (store ? store_fd : notify_fd) + 1);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
       ::posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
     }
@@ -73,11 +104,13 @@ StartingDaemon spawn_daemon(const Home& home, const std::vector<std::string>& fl
   std::vector<std::string> words{daemon_program(), "--background", "--notify-fd",
                                  std::to_string(notify_fd)};
   words.insert(words.end(), flags.begin(), flags.end());
+  const auto store = extract_store_url(words);
+  hide_urls_in_arguments();
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
 
   ::setenv("TROUPE_HOME", home.path.c_str(), 1);
-  const Detachment detached{notify.get()};
+  const Detachment detached{notify.get(), store};
   const int error = ::posix_spawn(&daemon.pid, arguments.front(), &detached.files,
                                   &detached.attributes, arguments.data(), environ);
   if (error != 0) fail_to_start(words.front(), error);

@@ -14,9 +14,13 @@ constexpr Duration longest_pause = 250ms;
 /// Being unavailable for less, as while an actor restarts, is not worth a word.
 constexpr Duration brief_absence = 1s;
 
-bool is_unavailable(const api::Response& response) {
+bool is_refusal(const api::Response& response, RefusalKind kind) {
   const auto* refusal = std::get_if<Refusal>(&response);
-  return refusal != nullptr && refusal->kind == RefusalKind::unavailable;
+  return refusal != nullptr && refusal->kind == kind;
+}
+
+bool is_unavailable(const api::Response& response) {
+  return is_refusal(response, RefusalKind::unavailable);
 }
 
 Duration time_asked_by(const api::Request& request) {
@@ -60,6 +64,10 @@ api::Response Client::keep_trying(const api::Request& request) {
     std::string outage;
     try {
       auto response = try_once(request);
+      // A store that is away cannot tell what became of an earlier try.
+      if ((sent || brief) && is_refusal(response, RefusalKind::storage)) {
+        std::get<Refusal>(response).message += advice_after_silence(request);
+      }
       if (!is_unavailable(response) || deadline.has_passed()) return response;
       if (!brief) brief.emplace(brief_absence);
       if (brief->has_passed()) {

@@ -16,6 +16,7 @@
 #include "runtime/daemon/tree/daemon.hpp"
 #include "runtime/gateway/socket/server.hpp"
 #include "runtime/host/machine.hpp"
+#include "runtime/posix/url_secrets.hpp"
 
 namespace troupe {
 namespace {
@@ -26,6 +27,7 @@ using namespace std::chrono_literals;
 constexpr Duration absence_patience = 2s;
 constexpr Duration join_patience = 30s;
 constexpr Duration default_certificate_lifetime = std::chrono::days{365};
+constexpr Duration default_lease_time = 5s;
 
 /// Each client and each running job costs a descriptor. Gives the limit as it was.
 uint64_t allow_many_descriptors() {
@@ -88,7 +90,11 @@ void run(int argc, char** argv, StartupNotice& notice) {
   const auto home = home_to_serve();
   const auto flags = parse_flags(argc, argv, home);
   if (!flags) return;
+  hide_urls_in_arguments();
   auto settings = settings_from(*flags, home, notice);
+  settings.store_url = flags->store;
+  settings.lease_time = flags->lease_time.value_or(default_lease_time);
+  settings.warn = [&notice](const std::string& warning) { notice.warn(warning); };
   const HomeLock lock{home};
   const auto name = settle_node_name(*flags, home, settings.node ? settings.node->name : "");
   if (settings.node) settings.node->name = name;

@@ -37,6 +37,7 @@ class ProgramsActor : public Actor {
         shepherd_{settings.shepherd},
         calls_{settings.home, settings.shepherd, node},
         tokens_{settings.home},
+        may_act_{settings.may_act},
         is_controller_{node.empty()} {}
 
   void on(RunHook& message, const Answer<HookResult>& answer) {
@@ -150,7 +151,7 @@ class ProgramsActor : public Actor {
 
   uint64_t run(ProgramCall call, std::string subject, Then then) {
     runs_[++last_tag_] = {call.role, std::move(subject), call.commission.timeout, std::move(then)};
-    runner_->start(last_tag_, std::move(call));
+    if (may_act_()) runner_->start(last_tag_, std::move(call));
     publish_status();
     return last_tag_;
   }
@@ -206,6 +207,7 @@ class ProgramsActor : public Actor {
   std::string shepherd_;
   ProgramCalls calls_;
   TokenFiles tokens_;
+  std::function<bool()> may_act_;
   bool is_controller_;
   std::map<uint64_t, Run> runs_;
   std::map<HookKey, RunningHook> hooks_;

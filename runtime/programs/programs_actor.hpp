@@ -9,6 +9,8 @@ namespace troupe {
 struct ProgramSettings {
   std::string shepherd;  ///< The path of `troupe-shepherd`.
   std::string home;
+  /// Once it is false, no more programs start.
+  std::function<bool()> may_act = [] { return true; };
 };
 
 /// Runs the controller's hooks, its submit hook and its power programs.

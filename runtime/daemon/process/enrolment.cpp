@@ -24,7 +24,9 @@ void enrol_patiently(link::Dialer& dialer, const StopSignals& stop) {
 std::shared_ptr<link::Dialer> enrolled_dialer(const Flags& flags, const std::string& node,
                                               const Home& home, const StopSignals& stop,
                                               StartupNotice& notice) {
-  link::JoinSettings settings{{}, node, home.identity_file(), flags.token_file};
+  link::JoinSettings settings{
+      {}, node, home.identity_file(), flags.token_file, home.path + "/epoch"};
+  settings.has_standbys = flags.join.size() > 1;
   for (const auto& text : flags.join) settings.controllers.push_back(link::HostPort::parse(text));
   auto dialer = std::make_shared<link::Dialer>(std::move(settings));
   try {

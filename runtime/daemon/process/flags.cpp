@@ -12,9 +12,11 @@
 #include "protocol/records/text.hpp"
 #include "protocol/records/version.hpp"
 #include "runtime/daemon/process/last_flags.hpp"
+#include "runtime/daemon/process/store_flags.hpp"
 #include "runtime/link/transport/sockets.hpp"
 #include "runtime/link/trust/names.hpp"
 #include "runtime/link/trust/token.hpp"
+#include "runtime/posix/url_secrets.hpp"
 
 namespace troupe {
 namespace {
@@ -22,7 +24,7 @@ namespace {
 constexpr int64_t max_cpus = 1'000'000;
 constexpr size_t max_controllers = 16;
 constexpr Duration shortest_certificate_lifetime = std::chrono::seconds{5};
-constexpr std::array later_flags{"--http", "--store"};
+constexpr std::array later_flags{"--http"};
 
 int64_t read_count(const std::string& text, int64_t most) {
   const auto count = parse_number<int64_t>(text);
@@ -90,7 +92,7 @@ void declare(CLI::App& app, Flags& flags) {
       try {
         read(text);
       } catch (const config::InputError& error) {
-        throw std::runtime_error{name + ": " + error.what()};
+        throw std::runtime_error{name + ": " + cut_at_url(error.what())};
       }
     };
     return app.add_option_function<std::string>(name, read_or_blame, help)->type_name(value);
@@ -115,6 +117,13 @@ void declare(CLI::App& app, Flags& flags) {
   option("--certificate-lifetime", "TIME",
          "Of the nodes' certificates, which renew themselves (default: 365d)",
          [&](Text text) { flags.certificate_lifetime = read_certificate_lifetime(text); });
+  option("--store", "URL", "Keep the state in PostgreSQL; further controllers there stand by",
+         [&](Text text) { flags.store = read_store_url(text); });
+  option("--store-fd", "N", "Read the URL for --store from this descriptor", [&](Text text) {
+    flags.store = read_store_url(Fd{static_cast<int>(read_count(text, INT32_MAX))});
+  });
+  option("--lease-time", "TIME", "How long a silent controller stays the active one (default: 5s)",
+         [&](Text text) { flags.lease_time = read_lease_time(text); });
   option("--join", "ADDR:PORT,...", "Be a node of the cluster whose controller listens there",
          [&](Text text) { flags.join = read_controllers(text); });
   option("--token-file", "FILE",
@@ -144,6 +153,8 @@ void refuse_contradictions(const Flags& flags) {
             "--no-node cannot go with --join; for a login node, give --cpus 0");
   refuse_if(joins && flags.listen,
             "--listen cannot go with --join: only a controller accepts nodes");
+  refuse_if(joins && flags.store, "--store cannot go with --join: only a controller has a store");
+  refuse_if(!flags.store && flags.lease_time, "--lease-time needs --store URL");
   refuse_if(!joins && flags.token_file, "--token-file needs --join ADDR:PORT");
   refuse_if(!flags.listen && flags.certificate_lifetime,
             "--certificate-lifetime needs --listen ADDR:PORT");
@@ -170,7 +181,7 @@ std::optional<Flags> parse_flags(int argc, char** argv, const Home& home) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw std::runtime_error{printable(error.what()) + "; see `trouped --help`"};
+    throw std::runtime_error{printable(cut_at_url(error.what())) + "; see `trouped --help`"};
   }
   refuse_contradictions(given);
   if (!says_only_how_to_start(app)) return given;

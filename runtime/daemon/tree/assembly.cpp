@@ -20,6 +20,7 @@
 #include "runtime/store/actor/reader_actor.hpp"
 #include "runtime/store/actor/startup_config.hpp"
 #include "runtime/store/actor/store_actor.hpp"
+#include "runtime/store/engine/postgres/store.hpp"
 #include "runtime/store/engine/sqlite.hpp"
 
 namespace troupe {
@@ -37,12 +38,25 @@ DaemonFacts daemon_facts(const DaemonSettings& settings) {
   return {::getpid(), ::geteuid(), node, settings.shut_down, settings.http_url};
 }
 
-std::vector<ChildSpec> store_and_readers(const std::string& folder,
+std::shared_ptr<Storage> open_storage(const DaemonSettings& settings) {
+  return settings.tenure ? open_postgres_store(settings.tenure)
+                         : open_sqlite_store(settings.home.store());
+}
+
+ClusterConfig first_config(const DaemonSettings& settings, Storage& storage) {
+  auto kept = settings.takes_over ? config_in_force(storage) : std::nullopt;
+  return kept ? std::move(*kept) : config_at_start(storage, settings.config);
+}
+
+std::vector<ChildSpec> store_and_readers(const DaemonSettings& settings,
                                          std::shared_ptr<Storage> opened) {
-  const auto open_store = [folder, first = std::make_shared<decltype(opened)>(std::move(opened))] {
-    return *first ? std::exchange(*first, nullptr) : open_sqlite_store(folder);
+  const auto open_store = [settings,
+                           first = std::make_shared<decltype(opened)>(std::move(opened))] {
+    return *first ? std::exchange(*first, nullptr) : open_storage(settings);
   };
-  const auto open_reader = [folder] { return open_sqlite_reader(folder); };
+  const auto open_reader = [folder = settings.home.store(), tenure = settings.tenure] {
+    return tenure ? open_postgres_reader(tenure) : open_sqlite_reader(folder);
+  };
   return {store_actor(open_store, Threading::own_thread), reader_actor(at::lookups(), open_reader),
           reader_actor(at::listings(), open_reader)};
 }
@@ -52,29 +66,41 @@ std::vector<ChildSpec> store_and_readers(const std::string& folder,
 ChildSpec controller_tree(const DaemonSettings& settings, Context& context) {
   const auto now = context.environment.now();
   const auto daemon = daemon_facts(settings);
-  const auto port =
-      settings.listen ? std::make_shared<const Fd>(link::listen_on(*settings.listen)) : nullptr;
-  std::shared_ptr<Storage> storage = open_sqlite_store(settings.home.store());
+  auto port = settings.port;
+  if (settings.listen && !port)
+    port = std::make_shared<const Fd>(link::listen_on(*settings.listen));
+  auto storage = open_storage(settings);
   context.cluster = storage->begin_epoch();
-  context.config.set(
-      std::make_shared<const ClusterConfig>(config_at_start(*storage, settings.config)));
+  context.config.set(std::make_shared<const ClusterConfig>(first_config(settings, *storage)));
   const auto authority = port ? stored_authority(*storage, now) : nullptr;
 
-  auto children = store_and_readers(settings.home.store(), std::move(storage));
+  auto children = store_and_readers(settings, std::move(storage));
   children.push_back(
       link::authority_actor({authority, settings.certificate_lifetime, daemon.node}));
-  children.push_back(controller_programs(program_settings(settings.home)));
+  auto programs = program_settings(settings.home);
+  if (settings.tenure) programs.may_act = [tenure = settings.tenure] { return tenure->is_held(); };
+  children.push_back(controller_programs(programs));
   std::ranges::move(controller_core(), std::back_inserter(children));
   children.push_back(users_actor(daemon));
   children.push_back(registry_actor());
   children.push_back(gateway_actor(daemon));
   if (port) {
-    children.push_back(link::links_actor(
-        port, link::TlsContext::for_controller(authority->controller_credentials(now),
-                                               authority->certificate())));
+    children.push_back(
+        link::links_actor(port,
+                          link::TlsContext::for_controller(authority->controller_credentials(now),
+                                                           authority->certificate()),
+                          programs.may_act));
   }
   children.push_back(checkup_actor(settings.home, std::nullopt));
   return supervisor(at::controller().path, {}, std::move(children));
+}
+
+ChildSpec relay_tree(const DaemonSettings& settings) {
+  auto daemon = daemon_facts(settings);
+  const auto& name = settings.dialer->settings().node;
+  daemon.node = name;
+  return agent_supervisor(name,
+                          {link::uplink_actor(name, settings.dialer), node_gateway_actor(daemon)});
 }
 
 ChildSpec agent_tree(const DaemonSettings& settings, const NodeFacts& node,

@@ -9,6 +9,7 @@
 
 #include "runtime/daemon/tree/assembly.hpp"
 #include "runtime/daemon/tree/real_environment.hpp"
+#include "runtime/daemon/tree/succession.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
 #include "runtime/link/actor/uplink_actor.hpp"
 #include "runtime/link/actor/wire.hpp"
@@ -77,7 +78,12 @@ struct Daemon::Parts {
   }
 };
 
-Daemon::Daemon(const DaemonSettings& settings) : parts_{std::make_unique<Parts>(settings)} {
+Daemon::Daemon(const DaemonSettings& settings) {
+  if (settings.store_url) {
+    succession_ = std::make_unique<Succession>(settings);
+    return;
+  }
+  parts_ = std::make_unique<Parts>(settings);
   auto& context = parts_->context;
   link::close_remote_services(parts_->system);
   std::vector<ChildSpec> halves;
@@ -86,10 +92,11 @@ Daemon::Daemon(const DaemonSettings& settings) : parts_{std::make_unique<Parts>(
     halves.push_back(controller_tree(settings, context));
   } else {
     context.cluster.id = settings.dialer->cluster();
+    parts_->front_desk.path = at::node_desk(settings.dialer->settings().node).path;
+    if (!settings.node) halves.push_back(relay_tree(settings));
   }
   if (const auto& node = settings.node) {
     parts_->node = node->name;
-    if (!parts_->is_controller) parts_->front_desk.path = at::node_desk(node->name).path;
     halves.push_back(agent_tree(settings, *node, context.cluster));
   }
   // Nothing stands above the root, so it never gives up, and is not listed for drills.
@@ -99,23 +106,26 @@ Daemon::Daemon(const DaemonSettings& settings) : parts_{std::make_unique<Parts>(
 }
 
 Daemon::~Daemon() {
+  if (succession_) return;
   // The handle stays, or CAF would collect the root while it waits for its children.
   caf::anon_send_exit(parts_->root, caf::exit_reason::user_shutdown);
   parts_->system.await_all_actors_done();
 }
 
 bool Daemon::is_ready() {
+  if (succession_) return succession_->is_ready();
   if (parts_->is_controller && !parts_->controller_is_ready()) return false;
   const auto& node = parts_->node;
   return !node || parts_->node_is_ready(*node);
 }
 
 std::optional<std::string> Daemon::link_problem() const {
-  const auto trouble = parts_->uplink_trouble();
+  const auto trouble = parts_ ? parts_->uplink_trouble() : std::nullopt;
   return trouble ? std::optional{trouble->cause} : std::nullopt;
 }
 
 void Daemon::serve(Call call) {
+  if (succession_) return succession_->serve(std::move(call));
   if (const auto gateway = parts_->context.directory.find(parts_->front_desk)) {
     caf::anon_send(gateway, std::move(call));
   }

@@ -5,7 +5,9 @@
 
 namespace troupe {
 
-/// The actor system and its supervision tree.
+class Succession;
+
+/// The actor system and its supervision tree. With a shared store, one such after another.
 class Daemon {
  public:
   /// Throws if the store or the port cannot be opened.
@@ -22,7 +24,9 @@ class Daemon {
 
  private:
   struct Parts;
+  // It has one of these two.
   std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Succession> succession_;
 };
 
 }  // namespace troupe

@@ -10,6 +10,10 @@
 
 namespace troupe {
 
+namespace postgres {
+class Tenure;
+}
+
 struct DaemonSettings {
   Home home;
   std::optional<ClusterConfig> config;  ///< From --config.
@@ -18,7 +22,16 @@ struct DaemonSettings {
   std::function<void()> shut_down;
   std::optional<link::HostPort> listen;
   Duration certificate_lifetime{};
-  /// Set, and enrolled, for a daemon that joins another. That one has a node and no controller.
+
+  std::optional<std::string> store_url;  ///< From --store. It may hold a password.
+  Duration lease_time{};
+  std::function<void(const std::string&)> warn;  ///< Only until the daemon is ready.
+  // A Succession sets these for its turns as the active controller.
+  std::shared_ptr<postgres::Tenure> tenure;
+  std::shared_ptr<const Fd> port;
+  bool takes_over = false;  ///< It has stood by, so --config has had its say.
+
+  /// Set, and enrolled, for a daemon that joins another. That one has no controller.
   std::shared_ptr<link::Dialer> dialer;
   std::string http_url;
 };

@@ -5,6 +5,9 @@
 
 namespace troupe {
 
+/// Null if the cluster has none yet. Throws StoreError.
+std::shared_ptr<const link::Authority> find_authority(StorageReader& storage);
+
 /// The cluster's authority, made and stored at the first call. Throws StoreError.
 std::shared_ptr<const link::Authority> stored_authority(Storage& storage, Instant now);
 

@@ -11,6 +11,7 @@ namespace troupe::link {
 namespace {
 
 constexpr std::string_view renewal_deadline = "renewal";
+constexpr const char* lease_lost = "this controller has lost the lease";
 /// Certificates age by the wall clock, which may step.
 constexpr Duration longest_renewal_wait = std::chrono::hours{1};
 constexpr Duration shortest_renewal_wait = std::chrono::milliseconds{200};
@@ -20,8 +21,8 @@ class LinkActor : public LinkEnd {
   using Handle = LinkHandle;
   using LinkEnd::on;
 
-  LinkActor(Birth birth, std::shared_ptr<Arrival> arrival)
-      : LinkEnd{std::move(birth)}, arrival_{std::move(arrival)} {}
+  LinkActor(Birth birth, std::shared_ptr<Arrival> arrival, std::function<bool()> may_act)
+      : LinkEnd{std::move(birth)}, arrival_{std::move(arrival)}, may_act_{std::move(may_act)} {}
 
   void on(Joined& joined) {
     const auto node = caf::actor_cast<NodeHandle>(joined.node);
@@ -32,7 +33,7 @@ class LinkActor : public LinkEnd {
     send(letter::Opened{joined.session, std::move(joined.welcome)});
   }
 
-  void on(ToNode& message) { send(std::move(message)); }
+  void on(ToNode& message) { may_act_() ? send(std::move(message)) : disconnect(lease_lost); }
 
   void on(SessionClosed& closed) {
     if (closed.session == session_) close_remote_session(std::move(closed.cause));
@@ -69,6 +70,7 @@ class LinkActor : public LinkEnd {
   }
 
   void on_letter(Envelope& envelope) override {
+    if (!may_act_()) return disconnect(lease_lost);
     std::visit(
         Overloaded{
             [&](Hello& hello) { on_hello(hello); },
@@ -155,6 +157,7 @@ class LinkActor : public LinkEnd {
   }
 
   std::shared_ptr<Arrival> arrival_;
+  std::function<bool()> may_act_;
   std::string name_;
   std::string address_;
   Certificate certificate_;
@@ -164,10 +167,11 @@ class LinkActor : public LinkEnd {
 
 }  // namespace
 
-ChildSpec link_actor(const std::shared_ptr<Arrival>& arrival) {
+ChildSpec link_actor(const std::shared_ptr<Arrival>& arrival,
+                     const std::function<bool()>& may_act) {
   return {link_address(arrival->greeting.node).path, "link",
-          [unused = arrival](Birth birth) mutable {
-            return spawn<LinkActor>(std::move(birth), std::exchange(unused, nullptr));
+          [unused = arrival, may_act](Birth birth) mutable {
+            return spawn<LinkActor>(std::move(birth), std::exchange(unused, nullptr), may_act);
           }};
 }
 

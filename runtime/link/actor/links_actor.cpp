@@ -20,10 +20,12 @@ class LinksActor : public Supervisor {
  public:
   using Handle = LinksHandle;
 
-  LinksActor(Birth birth, std::shared_ptr<const Fd> socket, TlsContext tls)
+  LinksActor(Birth birth, std::shared_ptr<const Fd> socket, TlsContext tls,
+             std::function<bool()> may_act)
       : Supervisor{std::move(birth), {.excess = RestartPolicy::Excess::persist}},
         socket_{std::move(socket)},
-        tls_{std::move(tls)} {}
+        tls_{std::move(tls)},
+        may_act_{std::move(may_act)} {}
 
   void on(Arrived& message) {
     const auto arrival = std::move(message.arrival);
@@ -91,14 +93,16 @@ class LinksActor : public Supervisor {
           "another daemon is connected as " + greeting.node +
           "; if this home is a copy, remove its identity file and give another --name";
     }
-    if (!answer(*arrival, verdict)) return;
+    if (!answer(*arrival, std::move(verdict))) return;
     if (present == peers_.end()) return open_link(arrival);
     present->second.successor = arrival;
     tell(address, CutLink{greeting.node, "the node has made a new connection"});
   }
 
   /// Whether the verdict is favourable, and on its way.
-  bool answer(Arrival& arrival, const Verdict& verdict) {
+  bool answer(Arrival& arrival, Verdict verdict) {
+    verdict.epoch = context().cluster.epoch;
+    if (!may_act_()) verdict = {.refusal = "it has lost the lease"};
     auto problem = verdict.refusal;
     try {
       send_verdict(arrival.stream, verdict);
@@ -112,7 +116,7 @@ class LinksActor : public Supervisor {
   }
 
   void open_link(const std::shared_ptr<Arrival>& arrival) {
-    auto child = link_actor(arrival);
+    auto child = link_actor(arrival, may_act_);
     peers_[child.path] = {arrival->greeting.instance};
     adopt(std::move(child));
     publish_status();
@@ -150,6 +154,7 @@ class LinksActor : public Supervisor {
 
   std::shared_ptr<const Fd> socket_;
   TlsContext tls_;
+  std::function<bool()> may_act_;
   std::optional<Listener> listener_;
   std::map<std::string, Peer> peers_;  ///< By the path of the link's actor.
   int64_t refusals_ = 0;
@@ -158,11 +163,11 @@ class LinksActor : public Supervisor {
 
 }  // namespace
 
-ChildSpec links_actor(std::shared_ptr<const Fd> socket, TlsContext tls) {
+ChildSpec links_actor(std::shared_ptr<const Fd> socket, TlsContext tls,
+                      std::function<bool()> may_act) {
   return {links_address().path, "listener",
-          [socket = std::move(socket), tls = std::move(tls)](Birth birth) {
-            return spawn<LinksActor>(std::move(birth), socket, tls);
-          }};
+          [socket = std::move(socket), tls = std::move(tls), may_act = std::move(may_act)](
+              Birth birth) { return spawn<LinksActor>(std::move(birth), socket, tls, may_act); }};
 }
 
 }  // namespace troupe::link

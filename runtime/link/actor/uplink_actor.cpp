@@ -107,7 +107,8 @@ class UplinkActor : public LinkEnd {
   void wait_to_dial(UplinkTrouble trouble) {
     if (trouble.cause != trouble_.cause) log(LogLevel::warning, trouble.cause);
     trouble_ = std::move(trouble);
-    const auto longest = trouble_.is_lasting ? 10s : std::clamp<Duration>(heartbeat_, 200ms, 5s);
+    const Duration usual = dialer_->settings().has_standbys ? 1s : 5s;
+    const auto longest = trouble_.is_lasting ? 10s : std::clamp<Duration>(heartbeat_, 200ms, usual);
     const auto pause = backoff(20ms, failures_++, longest).count();
     enter("waiting");
     arm(redial_deadline, Duration{std::uniform_int_distribution{pause / 2, pause}(jitter_)});

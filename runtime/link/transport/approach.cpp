@@ -5,13 +5,12 @@
 namespace troupe::link {
 namespace {
 
-constexpr Duration verdict_patience = std::chrono::seconds{5};
-
 /// Empty if the peer is not under that authority.
 std::optional<Reception> converse(TlsStream stream, const std::string& authority,
-                                  const Greeting& greeting, const Patience& patience) {
+                                  const Greeting& greeting, const Patience& for_handshake,
+                                  const Patience& patience) {
   const auto await = [&] { patience.await(stream.socket(), stream.awaited()); };
-  while (!stream.shake_hands()) await();
+  while (!stream.shake_hands()) for_handshake.await(stream.socket(), stream.awaited());
   if (!stream.peer_is_controller_under(authority)) return std::nullopt;
 
   const auto bytes = framed(greeting);
@@ -36,12 +35,13 @@ JoinError::Kind kind_of(const Verdict& refusal) {
 }  // namespace
 
 Reception approach(const HostPort& controller, const TlsContext& tls, const std::string& authority,
-                   const Greeting& greeting, const Alarm& cancelled) {
+                   const Greeting& greeting, const Alarm& cancelled, Duration handshake_patience) {
   const auto who = "the controller at " + controller.text();
   std::optional<Reception> reception;
   try {
     TlsStream stream{tls, connect_to(controller, cancelled)};
-    reception = converse(std::move(stream), authority, greeting, {verdict_patience, cancelled});
+    reception = converse(std::move(stream), authority, greeting, {handshake_patience, cancelled},
+                         {verdict_patience, cancelled});
   } catch (const std::runtime_error& error) {
     throw JoinError{JoinError::Kind::unreachable, "cannot reach " + who + ": " + error.what()};
   }

@@ -18,6 +18,8 @@ struct JoinError : std::runtime_error {
   Kind kind;
 };
 
+inline constexpr Duration verdict_patience = std::chrono::seconds{5};
+
 struct Reception {
   TlsStream stream;
   Verdict verdict;
@@ -26,6 +28,7 @@ struct Reception {
 /// Greets only a controller under the authority with this fingerprint, so no other sees a token.
 /// Throws JoinError unless the verdict is favourable.
 Reception approach(const HostPort& controller, const TlsContext& tls, const std::string& authority,
-                   const Greeting& greeting, const Alarm& cancelled);
+                   const Greeting& greeting, const Alarm& cancelled,
+                   Duration handshake_patience = verdict_patience);
 
 }  // namespace troupe::link

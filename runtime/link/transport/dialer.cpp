@@ -7,6 +7,9 @@
 namespace troupe::link {
 namespace {
 
+/// The port of a frozen controller still accepts connections.
+constexpr Duration brief_handshake_patience = std::chrono::seconds{2};
+
 Certificate certificate_for(const std::string& node, const Key& key, const std::string& pem) {
   auto certificate = Certificate::from_pem(pem);
   if (certificate.name() == node && certificate.is_for(key)) return certificate;
@@ -18,7 +21,8 @@ Certificate certificate_for(const std::string& node, const Key& key, const std::
 Dialer::Dialer(JoinSettings settings)
     : settings_{std::move(settings)},
       instance_{random_hex(8)},
-      identity_{load_identity(settings_.identity_file)} {
+      identity_{load_identity(settings_.identity_file)},
+      epochs_{settings_.epoch_file} {
   if (identity_ && identity_->credentials.certificate.name() != settings_.node) {
     earlier_name_ = printable(identity_->credentials.certificate.name());
     identity_.reset();
@@ -38,7 +42,10 @@ void Dialer::enrol(const Alarm& cancelled) { enrol_with(invitation(), cancelled)
 
 TlsStream Dialer::connect(const Alarm& cancelled) {
   const auto with_certificate = [&] {
-    return approach_any(identity().credentials, identity().authority, "", cancelled).stream;
+    auto reception = approach_any(identity().credentials, identity().authority, "", cancelled);
+    // Once this link has dropped, its controller is the least likely to answer.
+    if (settings_.has_standbys) ++first_choice_;
+    return std::move(reception.stream);
   };
   try {
     return with_certificate();
@@ -75,6 +82,7 @@ const Identity& Dialer::identity() const {
 
 Invitation Dialer::invitation() const {
   try {
+    if (settings_.invite) return settings_.invite();
     if (settings_.token_file) return read_token_file(*settings_.token_file);
     throw std::runtime_error{"give --token-file a file with what `troupe node token` prints"};
   } catch (const std::runtime_error& error) {
@@ -112,13 +120,19 @@ Reception Dialer::approach_any(const Credentials& own, const std::string& author
   const auto tls = TlsContext::for_node(own);
   const Greeting greeting{.node = settings_.node, .instance = instance_, .token = token};
   const auto& controllers = settings_.controllers;
+  const auto patience = settings_.has_standbys ? brief_handshake_patience : verdict_patience;
   auto most_telling = JoinError::Kind::unreachable;
   std::vector<std::string> causes;
   for (size_t tried = 0; tried < controllers.size(); ++tried) {
-    const auto place = (last_good_ + tried) % controllers.size();
+    const auto place = (first_choice_ + tried) % controllers.size();
     try {
-      auto reception = approach(controllers[place], tls, authority, greeting, cancelled);
-      last_good_ = place;
+      auto reception = approach(controllers[place], tls, authority, greeting, cancelled, patience);
+      if (const auto objection = epochs_.objection_to(authority, reception.verdict.epoch)) {
+        throw JoinError{JoinError::Kind::refused_for_now, "the controller at " +
+                                                              controllers[place].text() +
+                                                              " has been succeeded: " + *objection};
+      }
+      first_choice_ = place;
       return reception;
     } catch (const JoinError& error) {
       most_telling = std::max(most_telling, error.kind);

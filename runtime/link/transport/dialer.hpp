@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "runtime/link/transport/approach.hpp"
+#include "runtime/link/transport/epoch_memory.hpp"
 #include "runtime/link/trust/identity.hpp"
 
 namespace troupe::link {
@@ -10,6 +13,11 @@ struct JoinSettings {
   std::string node;
   std::string identity_file;
   std::optional<std::string> token_file;
+  std::string epoch_file;
+  /// In place of a token file, for a daemon that can make its own tokens.
+  std::function<Invitation()> invite;
+  /// Another controller may take over at any time, so none is waited for long.
+  bool has_standbys = false;
 };
 
 /// A node's way to its cluster: it enrols, keeps the certificate and connects with it. Its calls
@@ -19,6 +27,7 @@ class Dialer {
   /// Reads the identity file, or throws.
   explicit Dialer(JoinSettings settings);
 
+  const JoinSettings& settings() const { return settings_; }
   /// Whether it lacks a certificate for its name, from the cluster that the token is of.
   bool needs_enrolment() const;
   bool has_certificate() const { return identity_.has_value(); }
@@ -27,7 +36,8 @@ class Dialer {
 
   // These need a certificate.
   const std::string& cluster() const { return identity().cluster; }
-  /// Tries each controller once, and enrols again if the certificate is refused. Throws JoinError.
+  /// Tries each controller once, and enrols again if the certificate is refused. It refuses a
+  /// controller of an older epoch than it has seen. Throws JoinError.
   TlsStream connect(const Alarm& cancelled);
   /// Takes a renewed certificate. Throws if it is not this node's, or could not be written.
   void keep(const std::string& certificate);
@@ -45,7 +55,8 @@ class Dialer {
   std::string earlier_name_;  ///< Of a certificate in the home that is for another name.
   /// Kept between tries, so that the controller knows a repeat whose first answer was lost.
   std::optional<Credentials> applicant_;
-  size_t last_good_ = 0;
+  EpochMemory epochs_;
+  size_t first_choice_ = 0;
 };
 
 }  // namespace troupe::link

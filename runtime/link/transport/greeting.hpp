@@ -30,7 +30,8 @@ struct Verdict {
   bool needs_enrolment = false;  ///< The refusal is of the certificate.
   std::string cluster;
   std::string certificate;  ///< A new one, in PEM.
-  TROUPE_RECORD(Verdict, version, refusal, is_lasting, needs_enrolment, cluster, certificate)
+  uint64_t epoch = 0;
+  TROUPE_RECORD(Verdict, version, refusal, is_lasting, needs_enrolment, cluster, certificate, epoch)
 };
 
 /// Peers may be one version apart.

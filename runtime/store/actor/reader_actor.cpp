@@ -104,7 +104,7 @@ class ReaderActor : public Actor {
     } catch (const UnknownJob& error) {
       answer(Refusal{RefusalKind::not_found, error.what()});
     } catch (const StoreError& error) {
-      answer(Refusal{RefusalKind::storage, error.what()});
+      answer(error.refusal());
     }
   }
 

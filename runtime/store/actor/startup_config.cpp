@@ -8,7 +8,7 @@ namespace {
 /// What --config gave at the last start.
 constexpr std::string_view file_document = "file-config";
 
-std::optional<std::string> document_named(std::string_view name, Storage& storage) {
+std::optional<std::string> document_named(std::string_view name, StorageReader& storage) {
   auto entry = storage.documents(name).extract(std::string{name});
   return entry ? std::optional{std::move(entry.mapped())} : std::nullopt;
 }
@@ -46,6 +46,18 @@ ClusterConfig config_at_start(Storage& storage, const std::optional<ClusterConfi
   }
   if (last_file) storage.write_document(file_document, std::nullopt);
   return in_force.value_or(ClusterConfig{});
+}
+
+std::optional<ClusterConfig> config_in_force(StorageReader& storage) {
+  return config_in(document_named(config_document, storage));
+}
+
+bool would_replace_config(StorageReader& storage, const ClusterConfig& from_file) {
+  const auto differs = [&](std::string_view document) {
+    const auto config = config_in(document_named(document, storage));
+    return !config || encode(*config) != encode(from_file);
+  };
+  return differs(config_document) && differs(file_document);
 }
 
 }  // namespace troupe

@@ -9,4 +9,9 @@ namespace troupe {
 /// A full disk does not stop it. Throws StoreError if it needs a document that cannot be read.
 ClusterConfig config_at_start(Storage& storage, const std::optional<ClusterConfig>& from_file);
 
+/// Empty if none is stored, or it is damaged.
+std::optional<ClusterConfig> config_in_force(StorageReader& storage);
+/// Whether a start with this file would change the configuration in force.
+bool would_replace_config(StorageReader& storage, const ClusterConfig& from_file);
+
 }  // namespace troupe

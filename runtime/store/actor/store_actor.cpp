@@ -44,8 +44,11 @@ class StoreActor : public Actor {
       : Actor{std::move(birth)}, lasting_{std::move(lasting)} {}
 
   void on(Commit& commit, const Answer<WriteResult>& answer) {
-    if (commit.term && commit.term != lasting_->term && !was_written(*commit.change)) {
-      return answer({WriteStatus::stale_offer});
+    if (commit.term && commit.term != lasting_->term) {
+      const auto written = was_written(*commit.change);
+      // Without an answer, the job asks again.
+      if (!written) return;
+      if (!*written) return answer({WriteStatus::stale_offer});
     }
     open_group();
     group_.emplace_back(std::move(commit.change), answer);
@@ -67,7 +70,8 @@ class StoreActor : public Actor {
   }
 
   void on(AwaitWrite& request, const Answer<AwaitWrite::Answer>& answer) {
-    if (storage_->last_sequence() > request.after) return answer(api::Done{});
+    const auto last = unless_away([&] { return storage_->last_sequence(); });
+    if (last > request.after) return answer(api::Done{});
     // By then they have all given up.
     if (followers_.empty()) arm("drop followers", std::chrono::seconds{4}, Outlives::state);
     followers_.push_back(answer);
@@ -144,11 +148,24 @@ class StoreActor : public Actor {
     enter("serving");
   }
 
-  bool was_written(const Change& change) {
+  /// A server's absence is no reason to restart this actor.
+  template <class Read>
+  static auto unless_away(Read result) -> std::optional<decltype(result())> {
+    try {
+      return result();
+    } catch (const StoreError& error) {
+      if (!error.is_away) throw;
+      return std::nullopt;
+    }
+  }
+
+  std::optional<bool> was_written(const Change& change) {
     flush();
     const auto& job = change.jobs.front().job;
-    const auto stored = storage_->find({job.id});
-    return stored && stored->version >= job.version;
+    return unless_away([&] {
+      const auto stored = storage_->find({job.id});
+      return stored && stored->version >= job.version;
+    });
   }
 
   /// The flush queues behind whatever arrived during the last sync, and that is the group.
@@ -214,7 +231,7 @@ class StoreActor : public Actor {
     try {
       answer(result());
     } catch (const StoreError& error) {
-      answer(Refusal{RefusalKind::storage, error.what()});
+      answer(error.refusal());
     }
   }
 

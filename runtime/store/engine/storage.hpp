@@ -17,6 +17,10 @@ struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;
 
   bool is_away = false;  ///< Its server cannot be used for now, so the same call may work later.
+
+  Refusal refusal() const {
+    return {is_away ? RefusalKind::unavailable : RefusalKind::storage, what()};
+  }
 };
 
 struct EndPage {

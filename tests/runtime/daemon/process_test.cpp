@@ -77,7 +77,7 @@ BOOST_AUTO_TEST_CASE(a_bad_one_is_named) {
   for (const auto& words : bad) {
     BOOST_CHECK_EXCEPTION(parse(words), std::runtime_error, mentions(words.front()));
   }
-  for (const auto* flag : {"--http", "--store"}) {
+  for (const auto* flag : {"--http"}) {
     BOOST_CHECK_EXCEPTION(parse({flag, "x"}), std::runtime_error, mentions("not in this version"));
   }
 }

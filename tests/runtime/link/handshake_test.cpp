@@ -49,7 +49,7 @@ struct Doorway : Issuer {
     const auto& shown = arrival.certificate;
     if (arrival.greeting.token.empty()) {
       const auto objection = authority.objection_to_certificate(shown, node, roster, now);
-      return {version, objection.value_or(""), true, true};
+      return {version, objection.value_or(""), true, true, "", "", epoch};
     }
     if (auto objection = authority.objection_to_token(arrival.greeting.token, node, roster, now)) {
       return {version, *objection, true};
@@ -77,6 +77,7 @@ struct Doorway : Issuer {
   std::string drops;
   std::atomic<int> greetings = 0;
   std::atomic<uint32_t> version = protocol_version;
+  std::atomic<uint64_t> epoch = 0;
   std::optional<Listener> listener;
 };
 
@@ -103,6 +104,21 @@ BOOST_AUTO_TEST_CASE(every_address_is_tried_and_each_failure_is_named) {
   BOOST_TEST(says(complaint_of([&] { Dialer{settings}.enrol(never); }), closed.text()));
   settings.controllers.push_back({"localhost", address.port});
   BOOST_CHECK_NO_THROW(Dialer{settings}.enrol(never));
+}
+
+BOOST_AUTO_TEST_CASE(an_older_epoch_is_refused_even_after_a_restart) {
+  auto settings = joining(token());
+  settings.epoch_file = scratch / "epoch";
+  Dialer dialer{settings};
+  dialer.enrol(never);
+  for (const uint64_t given : {7, 7, 8}) {
+    epoch = given;
+    BOOST_CHECK_NO_THROW(dialer.connect(never));
+  }
+  epoch = 7;
+  BOOST_TEST(says(complaint_of([&] { dialer.connect(never); }), "this node has seen 8"));
+  BOOST_TEST(says(complaint_of([&] { Dialer{settings}.connect(never); }), settings.epoch_file));
+  BOOST_TEST(!EpochMemory{settings.epoch_file}.objection_to("another cluster", 1));
 }
 
 BOOST_AUTO_TEST_CASE(a_token_is_shown_to_no_other_cluster_and_to_no_node) {

@@ -46,10 +46,14 @@ Lease::Lease(const Url& url, Duration time) : url_{url}, time_{time}, database_{
 // Each of these changes is one statement, so a controller that freezes holds no lock for it.
 
 std::optional<Claimant> Lease::holder() {
-  auto row =
-      database_.query("SELECT seat, holder, address FROM lease WHERE expires > clock_timestamp()");
+  auto row = database_.query(
+      "SELECT seat, holder, address, id, lease.epoch FROM lease, cluster"
+      " WHERE expires > clock_timestamp()");
   if (!row.next()) return std::nullopt;
-  return Claimant{std::string{row.bytes(0)}, std::string{row.bytes(1)}, std::string{row.bytes(2)}};
+  return Claimant{std::string{row.bytes(0)},
+                  std::string{row.bytes(1)},
+                  std::string{row.bytes(2)},
+                  {std::string{row.bytes(3)}, row.number(4)}};
 }
 
 std::shared_ptr<Tenure> Lease::take(const Claimant& claimant) {

@@ -12,8 +12,9 @@ namespace troupe::postgres {
 struct Claimant {
   /// The same for two processes only if the earlier one has certainly ended. It may be empty.
   std::string seat;
-  std::string name;     ///< For people.
-  std::string address;  ///< Where it accepts nodes. Empty if it does not.
+  std::string name;         ///< For people.
+  std::string address;      ///< Where it accepts nodes. Empty if it does not.
+  ClusterIdentity cluster;  ///< Of a holder.
 };
 
 /// One holding of the lease, for any thread. It ends, for good, before the database's does.

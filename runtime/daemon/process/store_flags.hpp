@@ -1,0 +1,14 @@
+#pragma once
+
+// The values of the flags for a shared store. Each throws config::InputError.
+
+#include "protocol/records/time.hpp"
+#include "runtime/posix/fd.hpp"
+
+namespace troupe {
+
+std::string read_store_url(const std::string& text);
+std::string read_store_url(const Fd& source);
+Duration read_lease_time(const std::string& text);
+
+}  // namespace troupe
