@@ -130,6 +130,9 @@ void Standby::turn_away(link::Arrival& arrival) const {
 
 void Standby::warn_at_start() {
   settings_.warn("this controller stands by: " + reason_);
+  if (!enrolment_trouble_.empty()) {
+    settings_.warn("it has not joined that one yet, and keeps trying: " + enrolment_trouble_);
+  }
   if (!settings_.config || !would_replace_config(*store_, *settings_.config)) return;
   settings_.warn(
       "--config differs from the cluster's configuration, which a standby leaves as it is; to "

@@ -126,8 +126,8 @@ void Succession::keep_renewing(postgres::Tenure& tenure, const std::stop_token& 
 
 void Succession::stand_by(const postgres::Claimant& active, const std::stop_token& stop) {
   standby_.note_active(active);
-  if (!has_started_) standby_.warn_at_start();
   if (!follower_ || followed_ != active.address) follow(active.address, stop);
+  if (!has_started_) standby_.warn_at_start();
   has_started_ = true;
 }
 
