@@ -11,7 +11,7 @@ clean_up() {
   touch gate
   for file in home-*/trouped.pid; do
     [[ -s $file ]] || continue
-    kill -CONT "$(<"$file")"
+    kill -CONT "$(<"$file")" 2>/dev/null
     TROUPE_HOME=$PWD/${file%/*} troupe down >/dev/null
   done
   remove_postgres
@@ -81,7 +81,7 @@ a_killed_controller_is_succeeded_and_returns_as_a_standby() {
   for daemon in c1 c2 c3; do soon running state_at "$daemon" "$job"; done
   (($(on c1 submit --hold -- true) > held)) || fail "an id is used again"
   [[ $(on a config show) != *"quarantine_after = 7"* ]] || fail "a standby's file is in force"
-  matches '^NODE[^'$'\n'']*.a [^'$'\n'']*$' "$(on a nodes)"
+  same 'NAME a' "$(on a nodes | cut -d' ' -f1 | xargs)"
 
   # On a standby without a node there is nothing to cancel.
   on c1 down --cancel >said || fail "a standby does not stop"
@@ -95,11 +95,12 @@ a_frozen_controller_is_succeeded_and_its_own_node_keeps_its_job() {
   controller 1 --name n1 --cpus 1
   run_gated c1
   controller 2 --name n2 --cpus 1
-  prints here on c1 run --nodelist n2 -- echo here
+  # The only CPU of n1 is taken.
+  prints here on c1 run -- echo here
 
   kill -STOP "$(pid_of c1)"
   soon c2 active
-  prints here on c2 run --nodelist n2 -- echo here
+  prints here on c2 run -- echo here
   kill -CONT "$(pid_of c1)"
   local held
   held=$(on c1 submit --hold -- true) || fail "the woken controller passes nothing on"
@@ -153,9 +154,9 @@ the_password_is_kept_in_the_flags_alone() {
 
   refuses 1 "password authentication failed" on c1 up --store "$(url_with "$password-not")"
   is_hidden refusal
-  refuses 1 "write @ as %40" on c1 up --store "$(url_with "a@$password")"
+  refuses 1 "write @ as %40" on c1 up --store "postgresql://troupe:a@$password@$network.9/troupe"
   is_hidden refusal
-  refuses 1 "--stor" on c1 up --stor "$(url_with "$password")"
+  refuses 1 "not expected" on c1 up --stor "$(url_with "$password")"
   is_hidden refusal
 
   on c1 up --store="$(url_with "$password")" --log-level debug >said 2>&1 || fail "$(<said)"
