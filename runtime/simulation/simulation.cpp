@@ -17,7 +17,9 @@ using namespace std::chrono_literals;
 /// One seed, from a cluster's first start to its rest.
 class Drama {
  public:
-  Drama(uint64_t seed, const Scene::Narrator& narrator) : scene_{seed, narrator} {}
+  Drama(uint64_t seed, const Scene::Narrator& narrator, Fencing fencing) : scene_{seed, narrator} {
+    scene_.is_fenced = fencing == Fencing::on;
+  }
 
   Report play() {
     set_up();
@@ -100,8 +102,9 @@ class Drama {
   Faults faults_{world_, scenario_.storm};
 };
 
-Report simulate(uint64_t seed, const std::function<void(std::string_view)>& narrator) {
-  return Drama{seed, narrator}.play();
+Report simulate(uint64_t seed, const std::function<void(std::string_view)>& narrator,
+                Fencing fencing) {
+  return Drama{seed, narrator, fencing}.play();
 }
 
 }  // namespace troupe::simulation

@@ -14,17 +14,19 @@ constexpr Duration leeway = std::chrono::seconds{15};
 void Inspector::begin_rounds() {
   auto& scene = world_.scene;
   const User auditor{.name = "root"};
-  world_.call(auditor, api::ListNodes{}, [this](api::Response response) {
+  // A controller that has been replaced since it was asked may tell of the past.
+  const auto epoch = world_.disk.epoch;
+  world_.call(auditor, api::ListNodes{}, [this, epoch](api::Response response) {
     auto* list = std::get_if<api::NodeList>(&response);
-    if (list == nullptr) return;
+    if (list == nullptr || epoch != world_.disk.epoch) return;
     nodes_ = std::move(list->nodes);
     for (const auto& status : nodes_) inspect_node(status);
   });
   for (const auto& [id, job] : world_.disk.jobs()) {
     if (job.outcome || (job.live_attempt() == nullptr && !scene.dice.percent(25))) continue;
-    world_.call(auditor, api::ShowJob{{id}}, [this](const api::Response& response) {
-      if (const auto* view = std::get_if<api::JobView>(&response))
-        inspect_job(view->job, view->wait);
+    world_.call(auditor, api::ShowJob{{id}}, [this, epoch](const api::Response& response) {
+      const auto* view = std::get_if<api::JobView>(&response);
+      if (view != nullptr && epoch == world_.disk.epoch) inspect_job(view->job, view->wait);
     });
   }
   scene.agenda.after(scene.dice.seconds(4, 12), [this] { begin_rounds(); });

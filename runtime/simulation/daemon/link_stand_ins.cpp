@@ -89,7 +89,7 @@ class LinkStandIn : public LineEnd {
       return tell(node, SessionClosed{joined.session, "the node has ended that session"});
     }
     watch(node);
-    send(letter::Opened{joined.session, std::move(joined.welcome)});
+    send(letter::Opened{joined.session, std::move(joined.welcome), context().cluster.epoch});
   }
 
   void on(ToNode& message) { send(std::move(message)); }
@@ -184,10 +184,16 @@ class UplinkStandIn : public LineEnd {
 
   void on_deadline(std::string_view name) override {
     if (name != redial) return LineEnd::on_deadline(name);
-    auto socket = dial(here_.world.scene, here_.machine, here_.world.controller());
-    if (!socket) return wait_to_dial();
-    connect(std::move(socket));
-    if (hello_) send(*hello_);
+    const auto& controllers = here_.world.controllers();
+    for (size_t left = controllers.size(); left > 0; --left) {
+      auto socket =
+          dial(here_.world.scene, here_.machine, *controllers[dials_++ % controllers.size()]);
+      if (!socket) continue;
+      connect(std::move(socket));
+      if (hello_) send(*hello_);
+      return;
+    }
+    wait_to_dial();
   }
 
   void wait_to_dial() {
@@ -198,7 +204,12 @@ class UplinkStandIn : public LineEnd {
 
   void on_letter(Letter& letter) override {
     if (auto* opened = std::get_if<letter::Opened>(&letter)) {
-      if (!is_present(opened->session)) return;
+      if (!is_present(opened->session) || here_.daemon.is_dead) return;
+      auto& latest = here_.machine.latest_epoch;
+      if (here_.world.scene.is_fenced && opened->epoch < latest) {
+        return disconnect("that controller has been replaced");
+      }
+      latest = opened->epoch;
       is_open_ = true;
       failures_ = 0;
       tell(session(), Joined{opened->session, handle(), std::move(opened->welcome)});
@@ -234,6 +245,7 @@ class UplinkStandIn : public LineEnd {
   }
 
   Whereabouts here_;
+  size_t dials_ = 0;
   unsigned failures_ = 0;
   caf::actor session_;
   std::optional<Hello> hello_;

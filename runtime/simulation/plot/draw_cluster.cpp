@@ -75,7 +75,12 @@ Scenario draw_scenario(Dice& dice) {
   config.health = {dice.one_of({1U, 2U, 3U}), dice.seconds(2, 10), dice.seconds(10, 40)};
   if (dice.percent(60)) config.hooks.job_ended = "/site/job-ended";
 
-  if (dice.percent(25)) scenario.machines.front().node = draw_node(dice, "control");
+  if (dice.percent(25)) {
+    scenario.machines.front().node = draw_node(dice, "control");
+  } else if (dice.percent(50)) {
+    scenario.machines.front().shares_store = true;
+    scenario.machines.push_back({.name = "standby", .is_controller = true, .shares_store = true});
+  }
   const int pooled = dice.one_of({0, 1, 2, 3});
   const int fixed = dice.between(pooled == 0 ? 1 : 0, 3);
   if (pooled > 0) config.power["cloud"] = draw_pool(dice);

@@ -104,6 +104,7 @@ std::string fill_disk(const Blow& blow) {
   auto& disk = blow.world.disk;
   const bool is_full = blow.dice.percent(60);
   (is_full ? disk.full_until : disk.nearly_full_until) = blow.until;
+  for (auto* controller : blow.world.controllers()) controller->trouble_for(blow.span);
   return troubling(blow, blow.world.controller(),
                    is_full ? "has a full disk" : "has a nearly full disk");
 }
@@ -167,7 +168,23 @@ std::string spoil_power_program(const Blow& blow) {
          " for " + blow.machine.name() + " for " + to_text(blow.span);
 }
 
+std::string cut_from_store(const Blow& blow) {
+  auto& until = blow.machine.cut_from_store_until;
+  until = std::max(until, blow.until);
+  return troubling(blow, blow.machine, "cannot reach the store");
+}
+
+template <FaultKind kind>
+std::string at_controller(const Blow& blow) {
+  return kind({blow.world, blow.dice, blow.world.controller(), blow.span, blow.until});
+}
+
 }  // namespace
+
+std::vector<FaultKind> fail_over_kinds() {
+  return {at_controller<kill_daemon>, at_controller<lose_power>, at_controller<freeze>,
+          at_controller<freeze>, at_controller<cut_from_store>};
+}
 
 std::vector<FaultKind> fault_kinds() {
   return {crash_actor,

@@ -18,5 +18,7 @@ using FaultKind = std::string (*)(const Blow&);
 
 /// The more telling kinds come more than once.
 std::vector<FaultKind> fault_kinds();
+/// Those that make a standby take over, if they last.
+std::vector<FaultKind> fail_over_kinds();
 
 }  // namespace troupe::simulation

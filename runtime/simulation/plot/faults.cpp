@@ -8,6 +8,10 @@ Faults::Faults(World& world, Duration storm) : world_{world}, storm_{storm} {
   // With all kinds in every run, the gross ones would hide what the subtle ones can do.
   const auto kinds = fault_kinds();
   for (int left = dice.between(4, 30); left > 0; --left) kinds_.push_back(dice.pick(kinds));
+  if (world.controllers().size() > 1) {
+    const auto further = fail_over_kinds();
+    for (auto left = 1 + kinds_.size() / 3; left > 0; --left) kinds_.push_back(dice.pick(further));
+  }
   Duration at{};
   for (int left = dice.between(16, 32); left > 0; --left) {
     // Recovery is the likeliest time for a bug, so some faults follow closely on others.

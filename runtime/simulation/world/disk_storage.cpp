@@ -13,10 +13,11 @@ class DiskStorage final : public Storage {
       : scene_{scene}, disk_{disk}, machine_{machine}, daemon_{daemon} {}
 
   std::vector<WriteResult> write(std::span<const Change* const> changes) override {
-    std::vector<WriteResult> results(changes.size(), disk_is_full());
-    sync([&] {
+    std::vector<WriteResult> results(changes.size());
+    const auto whole = sync([&] {
       for (size_t i = 0; i < changes.size(); ++i) results[i] = disk_.apply(*changes[i]);
     });
+    if (whole.status == WriteStatus::failed) results.assign(changes.size(), whole);
     return results;
   }
 
@@ -37,7 +38,8 @@ class DiskStorage final : public Storage {
 
   ClusterIdentity begin_epoch() override {
     if (scene_.now() >= disk_.full_until) ++disk_.epoch;
-    return {"simulated", disk_.epoch};
+    epoch_ = disk_.epoch;
+    return {"simulated", epoch_};
   }
 
   std::optional<Job> find(const JobRef& job) override { return disk_.find(job); }
@@ -135,6 +137,12 @@ class DiskStorage final : public Storage {
 
   WriteResult sync(const std::function<void()>& transaction) {
     if (daemon_.is_dead || scene_.now() < disk_.full_until) return disk_is_full();
+    if (scene_.now() < machine_.cut_from_store_until) {
+      return {.status = WriteStatus::failed, .cause = "the store is out of reach"};
+    }
+    if (scene_.is_fenced && epoch_ != disk_.epoch) {
+      return {.status = WriteStatus::failed, .cause = "another controller has taken over"};
+    }
     const auto mishap = std::exchange(disk_.next_mishap, std::nullopt);
     if (!mishap || mishap->reaches_disk) transaction();
     if (!mishap) return {};
@@ -150,6 +158,7 @@ class DiskStorage final : public Storage {
   Disk& disk_;
   Machine& machine_;
   Daemon& daemon_;
+  uint64_t epoch_ = 0;
 };
 
 std::shared_ptr<Storage> open_storage(Scene& scene, Disk& disk, Machine& machine, Daemon& daemon) {

@@ -26,6 +26,7 @@ void Machine::power_on() {
 void Machine::power_off() {
   if (!std::exchange(is_on_, false)) return;
   scene_.note(name(), "goes off");
+  is_standing_by_ = false;
   if (daemon() != nullptr) {
     down_since_ = scene_.now();
     daemon_->is_dead = true;
@@ -47,6 +48,12 @@ void Machine::kill_daemon(Duration downtime) {
 void Machine::start_daemon() {
   if (!is_on_ || daemon() != nullptr) return;
   scene_.note(name(), "its daemon starts");
+  is_standing_by_ = true;
+  if (!plan_.shares_store) take_over();
+}
+
+void Machine::take_over() {
+  is_standing_by_ = false;
   daemon_.reset();
   daemon_ = make_daemon_(*this);
   trouble_for({});

@@ -16,6 +16,7 @@ struct MachinePlan {
   bool is_in_pool = false;        ///< Then it begins switched off.
   bool returns_empty = false;     ///< Each boot is a new instance.
   Duration clock_skew{};
+  bool shares_store = false;  ///< A controller that stands by until it has the lease.
 };
 
 // What a site's program can do wrong. `lies`: it returns 0 and does nothing. `dawdles`: it works,
@@ -45,10 +46,14 @@ class Machine {
   /// Null unless it is alive.
   Daemon* daemon() const { return daemon_ && !daemon_->is_dead ? daemon_.get() : nullptr; }
 
+  bool is_standing_by() const { return is_standing_by_; }
+
   void power_on();
   void power_off();
   /// Like `kill -9`, with a service manager that starts it again. An actor may call this.
   void kill_daemon(Duration downtime);
+  /// Ends its standing by.
+  void take_over();
 
   /// Something is wrong with it, from now on for that long.
   void trouble_for(Duration span);
@@ -64,6 +69,9 @@ class Machine {
   Duration slow_until{};
   Duration ignores_work_until{};
   std::weak_ptr<Connection> connection;
+  /// Of the controllers that its node has had sessions with.
+  uint64_t latest_epoch = 0;
+  Duration cut_from_store_until{};
 
   // The faults of its hooks, and of the power programs for it.
   std::map<Hook, Ailment> hooks;
@@ -77,6 +85,7 @@ class Machine {
   MachinePlan plan_;
   DaemonFactory make_daemon_;
   bool is_on_ = false;
+  bool is_standing_by_ = false;
   Duration troubled_until_{};
   Duration down_since_{};
   std::unique_ptr<Daemon> daemon_;

@@ -49,6 +49,8 @@ class Scene {
   Dice dice;
   Agenda agenda;
   std::vector<Observer*> observers;
+  /// Whether the store and the nodes refuse an older epoch.
+  bool is_fenced = true;
 
  private:
   Narrator narrator_;

@@ -9,6 +9,7 @@ namespace letter {
 struct Opened {
   uint64_t session = 0;
   Welcome welcome;
+  uint64_t epoch = 0;
 };
 
 struct Closed {

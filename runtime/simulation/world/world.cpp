@@ -15,7 +15,9 @@ World::World(Scene& scene, ClusterConfig config, const std::vector<MachinePlan>&
   for (const auto& plan : plans) {
     machines.emplace_back(scene, plan,
                           [this, make_daemon](Machine& host) { return make_daemon(*this, host); });
+    if (plan.is_controller) controllers_.push_back(&machines.back());
   }
+  if (controllers_.size() > 1) lease_.emplace(scene, disk, controllers_, timeouts().unresponsive);
 }
 
 void World::run_for(Duration span) {

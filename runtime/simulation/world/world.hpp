@@ -2,8 +2,7 @@
 
 #include <deque>
 
-#include "runtime/simulation/world/disk.hpp"
-#include "runtime/simulation/world/machine.hpp"
+#include "runtime/simulation/world/lease.hpp"
 
 namespace troupe::simulation {
 
@@ -12,7 +11,7 @@ class World {
  public:
   using DaemonFactory = std::function<std::unique_ptr<Daemon>(World&, Machine&)>;
 
-  /// The first of `plans` is the controller.
+  /// The first of `plans` is a controller. Any other shares its store.
   World(Scene& scene, ClusterConfig config, const std::vector<MachinePlan>& plans,
         const DaemonFactory& make_daemon);
 
@@ -20,7 +19,9 @@ class World {
   void run_for(Duration span);
   uint64_t messages_handled() const { return messages_; }
 
-  Machine& controller() { return machines.front(); }
+  /// The active one, or the last that was.
+  Machine& controller() { return lease_ ? lease_->holder() : machines.front(); }
+  const std::vector<Machine*>& controllers() const { return controllers_; }
   Machine& machine(const std::string& name);
   /// The same in each configuration.
   const Timeouts& timeouts() const { return configs.front().timeouts; }
@@ -38,6 +39,8 @@ class World {
   /// The time that a message takes, during which other things happen.
   Duration pace_;
   uint64_t messages_ = 0;
+  std::vector<Machine*> controllers_;
+  std::optional<Lease> lease_;
 };
 
 Refusal daemon_is_down();

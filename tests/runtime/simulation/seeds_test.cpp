@@ -41,6 +41,17 @@ BOOST_AUTO_TEST_CASE(those_that_once_failed_keep_them) {
     BOOST_TEST(expect_promises_kept(seed).faults > 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_replaced_controller_does_harm_only_without_fencing) {
+  for (uint64_t seed = 1; seed <= 300; ++seed) {
+    const auto harm = simulate(seed, {}, simulation::Fencing::off).violation;
+    if (!harm) continue;
+    BOOST_TEST_MESSAGE("seed " << seed << " without fencing: " << verdict_text(*harm));
+    BOOST_TEST(history_of(seed).find("has lost the lease") != std::string::npos);
+    return void(expect_promises_kept(seed));
+  }
+  BOOST_ERROR("no seed misses the fencing");
+}
+
 BOOST_AUTO_TEST_CASE(a_seed_replays_exactly_whatever_ran_before) {
   const auto first = history_of(20);
   BOOST_TEST(first.find("at rest after") != std::string::npos);
