@@ -50,6 +50,7 @@ add_test(NAME runtime/store/postgres
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/site/with-postgres" $<TARGET_FILE:test_runtime_store>
                  --report_level=short --run_test=writes,listings,arrays,cluster_state,shared)
 set_tests_properties(runtime/store/postgres PROPERTIES TIMEOUT 600)
+target_compile_definitions(test_runtime_store PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 troupe_test(runtime/shepherd troupe_runner troupe_host troupe-shepherd)
 troupe_test(runtime/host troupe_host troupe-shepherd)
 troupe_test(runtime/programs troupe_programs troupe-shepherd)
