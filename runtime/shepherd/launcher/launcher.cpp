@@ -8,6 +8,7 @@
 #include "runtime/shepherd/channel.hpp"
 #include "runtime/shepherd/launcher/output_reader.hpp"
 #include "runtime/shepherd/launcher/steps.hpp"
+#include "runtime/shepherd/spool/former_spools.hpp"
 
 namespace troupe::shepherd {
 namespace {
@@ -114,6 +115,7 @@ class Launcher {
       ::setpriority(PRIO_PROCESS, 0, 10);
       site_.cgroups.remove_abandoned();
       site_.spool.purge_output();
+      remove_former_spools(site_.spool.path());
       return std::string{};
     };
     try {

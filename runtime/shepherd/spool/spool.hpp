@@ -26,6 +26,7 @@ class Spool {
   /// file before that, so the next launcher never meets a shepherd that it cannot see.
   explicit Spool(std::string path);
 
+  const std::string& path() const { return path_; }
   const std::string& boot_id() const { return boot_id_; }
   std::string incarnation() const { return id_ + '-' + boot_id_; }
   std::vector<StepId> steps() const;
