@@ -17,7 +17,9 @@ World::World(Scene& scene, ClusterConfig config, const std::vector<MachinePlan>&
                           [this, make_daemon](Machine& host) { return make_daemon(*this, host); });
     if (plan.is_controller) controllers_.push_back(&machines.back());
   }
-  if (controllers_.size() > 1) lease_.emplace(scene, disk, controllers_, timeouts().unresponsive);
+  if (controllers_.size() > 1) {
+    lease_.emplace(scene, disk, controllers_, scene.dice.seconds(2, 15));
+  }
 }
 
 void World::run_for(Duration span) {
