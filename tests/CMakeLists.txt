@@ -48,7 +48,7 @@ troupe_test(actors/cluster troupe_stage troupe_store_actor)
 troupe_test(runtime/store troupe_store_startup)
 add_test(NAME runtime/store/postgres
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/site/with-postgres" $<TARGET_FILE:test_runtime_store>
-                 --report_level=short --run_test=writes,listings,arrays,cluster_state,shared)
+                 --report_level=short --run_test=writes,listings,arrays,cluster_state,purging,shared)
 set_tests_properties(runtime/store/postgres PROPERTIES TIMEOUT 600)
 target_compile_definitions(test_runtime_store PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 troupe_test(runtime/shepherd troupe_runner troupe_host troupe-shepherd)
@@ -67,7 +67,8 @@ troupe_test(system/steps troupe_test_site)
 troupe_test(system/slurm troupe_test_site)
 troupe_test(system/clients troupe_test_site)
 troupe_test(system/pbs troupe_test_site)
-foreach(scripted test_system_steps test_system_slurm test_system_clients test_system_pbs)
+troupe_test(system/state troupe_test_site)
+foreach(scripted test_system_state test_system_steps test_system_slurm test_system_clients test_system_pbs)
   target_compile_definitions(${scripted} PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
 

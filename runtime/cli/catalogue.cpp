@@ -14,6 +14,8 @@ constexpr auto catalogue = std::to_array<Command>({
     {"The daemon", "down", "Stop the daemon; running jobs go on", commands::down},
     {"The daemon", "env", "Print shell exports for this cluster", commands::env},
     {"The daemon", "doctor", "Check the installation, and say what to mend", commands::doctor},
+    {"The daemon", "backup", "Copy the store to a file, while it is in use", commands::in_daemon},
+    {"The daemon", "restore", "Load a backup into the store", commands::in_daemon},
     {"Run jobs", "submit", "Queue a script or a command, and print its id", commands::submit},
     {"Run jobs", "run", "Run a command as a job, with its output and exit code", commands::run},
     {"Run jobs", "wait", "Wait for jobs to end; fail if any of them did", commands::wait},

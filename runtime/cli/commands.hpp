@@ -50,5 +50,7 @@ int config_import(const Invocation& call);
 
 /// Becomes troupe-lab, which has the commands that run actors on a virtual clock.
 int in_lab(const Invocation& call);
+/// Becomes trouped, which has the commands that open the store.
+int in_daemon(const Invocation& call);
 
 }  // namespace troupe::cli::commands

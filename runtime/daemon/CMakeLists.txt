@@ -1,4 +1,5 @@
 troupe_library(troupe_process process troupe_transport CLI11::CLI11 spdlog::spdlog)
 troupe_library(troupe_tree tree troupe_gateway troupe_store_actor troupe_host troupe_programs
                troupe_checkup troupe_link spdlog::spdlog)
-troupe_program(trouped main.cpp troupe_tree troupe_process)
+troupe_library(troupe_upkeep upkeep troupe_backup troupe_cli troupe_process)
+troupe_program(trouped main.cpp troupe_upkeep troupe_tree troupe_process)

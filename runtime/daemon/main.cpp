@@ -14,6 +14,7 @@
 #include "runtime/daemon/process/node_name.hpp"
 #include "runtime/daemon/process/notify.hpp"
 #include "runtime/daemon/tree/daemon.hpp"
+#include "runtime/daemon/upkeep/upkeep.hpp"
 #include "runtime/gateway/socket/server.hpp"
 #include "runtime/host/machine.hpp"
 #include "runtime/posix/url_secrets.hpp"
@@ -92,6 +93,7 @@ void run(int argc, char** argv, StartupNotice& notice) {
   if (!flags) return;
   hide_urls_in_arguments();
   auto settings = settings_from(*flags, home, notice);
+  settings.keep_history = flags->keep_history;
   settings.store_url = flags->store;
   settings.lease_time = flags->lease_time.value_or(default_lease_time);
   settings.warn = [&notice](const std::string& warning) { notice.warn(warning); };
@@ -126,6 +128,7 @@ void run(int argc, char** argv, StartupNotice& notice) {
 }  // namespace troupe
 
 int main(int argc, char** argv) {
+  if (const auto code = troupe::run_upkeep(argc, argv)) return *code;
   troupe::StartupNotice notice{argc, argv};
   try {
     troupe::run(argc, argv, notice);

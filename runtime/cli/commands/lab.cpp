@@ -6,9 +6,10 @@
 #include "runtime/cli/daemon_process.hpp"
 
 namespace troupe::cli::commands {
+namespace {
 
-int in_lab(const Invocation& call) {
-  std::vector<std::string> words{programs_folder() + "/troupe-lab", call.name};
+[[noreturn]] void become(const std::string& sibling, const Invocation& call) {
+  std::vector<std::string> words{programs_folder() + '/' + sibling, call.name};
   words.insert(words.end(), call.words.begin(), call.words.end());
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
@@ -19,5 +20,10 @@ int in_lab(const Invocation& call) {
   throw std::runtime_error{"cannot start " + words.front() + ": " + std::strerror(error) +
                            "; it must be installed beside troupe"};
 }
+
+}  // namespace
+
+int in_lab(const Invocation& call) { become("troupe-lab", call); }
+int in_daemon(const Invocation& call) { become("trouped", call); }
 
 }  // namespace troupe::cli::commands

@@ -124,6 +124,8 @@ void declare(CLI::App& app, Flags& flags) {
   });
   option("--lease-time", "TIME", "How long a silent controller stays the active one (default: 5s)",
          [&](Text text) { flags.lease_time = read_lease_time(text); });
+  option("--keep-history", "TIME", "Purge jobs that ended longer ago, like 90d (default: forever)",
+         [&](Text text) { flags.keep_history = read_history_time(text); });
   option("--join", "ADDR:PORT,...", "Be a node of the cluster whose controller listens there",
          [&](Text text) { flags.join = read_controllers(text); });
   option("--token-file", "FILE",
@@ -154,6 +156,8 @@ void refuse_contradictions(const Flags& flags) {
   refuse_if(joins && flags.listen,
             "--listen cannot go with --join: only a controller accepts nodes");
   refuse_if(joins && flags.store, "--store cannot go with --join: only a controller has a store");
+  refuse_if(joins && flags.keep_history,
+            "--keep-history cannot go with --join: only a controller has a store");
   refuse_if(!flags.store && flags.lease_time, "--lease-time needs --store URL");
   refuse_if(!joins && flags.token_file, "--token-file needs --join ADDR:PORT");
   refuse_if(!flags.listen && flags.certificate_lifetime,

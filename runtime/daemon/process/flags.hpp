@@ -26,10 +26,12 @@ struct Flags {
   std::optional<Duration> certificate_lifetime;
   std::optional<std::string> store;  ///< A URL, which may hold a password.
   std::optional<Duration> lease_time;
+  std::optional<Duration> keep_history;  ///< Unset: for ever.
   std::vector<std::string> join;
   std::optional<std::string> token_file;  ///< Absolute.
   TROUPE_RECORD(Flags, config_file, name, cpus, memory_bytes, gpus, features, no_node, log_level,
-                listen, certificate_lifetime, join, token_file, gpu_types, store, lease_time)
+                listen, certificate_lifetime, join, token_file, gpu_types, store, lease_time,
+                keep_history)
 
   // These two belong to one start, and are not remembered.
   bool background = false;

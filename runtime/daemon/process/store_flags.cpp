@@ -1,5 +1,7 @@
 #include "runtime/daemon/process/store_flags.hpp"
 
+#include <cctype>
+
 #include "config/values.hpp"
 #include "protocol/records/text.hpp"
 
@@ -32,6 +34,17 @@ Duration read_lease_time(const std::string& text) {
   if (time >= shortest_lease && time <= longest_lease) return time;
   throw config::InputError{"must be from " + to_text(shortest_lease) + " to " +
                            to_text(longest_lease)};
+}
+
+std::optional<Duration> read_history_time(const std::string& text) {
+  if (text == "forever") return std::nullopt;
+  // What is purged is gone, so "90" must not be taken for seconds or minutes.
+  if (text.empty() || std::isalpha(static_cast<unsigned char>(text.back())) == 0) {
+    throw config::InputError{"give a time with its unit, like 90d, or forever"};
+  }
+  const auto time = config::parse_duration(text);
+  if (time >= std::chrono::seconds{1}) return time;
+  throw config::InputError{"must be at least 1s"};
 }
 
 }  // namespace troupe

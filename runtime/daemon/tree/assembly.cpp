@@ -57,8 +57,8 @@ std::vector<ChildSpec> store_and_readers(const DaemonSettings& settings,
   const auto open_reader = [folder = settings.home.store(), tenure = settings.tenure] {
     return tenure ? open_postgres_reader(tenure) : open_sqlite_reader(folder);
   };
-  return {store_actor(open_store, Threading::own_thread), reader_actor(at::lookups(), open_reader),
-          reader_actor(at::listings(), open_reader)};
+  return {store_actor(open_store, Threading::own_thread, settings.keep_history),
+          reader_actor(at::lookups(), open_reader), reader_actor(at::listings(), open_reader)};
 }
 
 }  // namespace

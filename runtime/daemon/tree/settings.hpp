@@ -22,6 +22,7 @@ struct DaemonSettings {
   std::function<void()> shut_down;
   std::optional<link::HostPort> listen;
   Duration certificate_lifetime{};
+  std::optional<Duration> keep_history;
 
   std::optional<std::string> store_url;  ///< From --store. It may hold a password.
   Duration lease_time{};

@@ -36,6 +36,9 @@ class DiskStorage final : public Storage {
     });
   }
 
+  // The checks need all of the history.
+  bool purge(Instant, Instant) override { return false; }
+
   ClusterIdentity begin_epoch() override {
     if (scene_.now() >= disk_.full_until) ++disk_.epoch;
     epoch_ = disk_.epoch;

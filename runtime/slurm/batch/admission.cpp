@@ -30,6 +30,7 @@ constexpr Verdict verdicts[]{
     {" is not for ", "Access denied to requested reservation"},
     {"allows a time limit", "Requested time limit is invalid (missing or exceeds some limit)"},
     {"there has never been a job", "Job dependency problem"},
+    {" is unknown: ", "Job dependency problem"},
     {" licence", "Invalid license specification"},
     {"it needs a node with the ", "Invalid feature specification"},
     {"it needs a node named ", "Invalid node name specified"},

@@ -1,6 +1,7 @@
 #include "runtime/store/actor/reader_actor.hpp"
 
 #include "actors/core/spawn.hpp"
+#include "runtime/store/engine/gaps.hpp"
 
 namespace troupe {
 namespace {
@@ -55,7 +56,14 @@ class ReaderActor : public Actor {
                                                  " yet; the last is " + std::to_string(last)};
       }
       if (!query.after || query.limit == 0) return FeedPage{.read_to = last};
-      return storage_->feed(*query.after, query.limit);
+      auto page = storage_->feed(*query.after, query.limit);
+      // Only now, so that no purge can come between.
+      const auto purged = gaps_in(*storage_).last_purged_event;
+      if (*query.after >= purged) return page;
+      if (*query.after == 0) return storage_->feed(purged, query.limit);
+      return Refusal{RefusalKind::not_found, "events after " + std::to_string(*query.after) +
+                                                 " have been purged; the feed is whole after " +
+                                                 std::to_string(purged)};
     });
   }
 
@@ -90,7 +98,15 @@ class ReaderActor : public Actor {
   UnknownJob unknown(const JobRef& ref) {
     const auto text = "there has never been a job " + to_text(ref);
     const auto array = ref.index ? storage_->find({ref.id}) : std::nullopt;
-    if (!array) return UnknownJob{text};
+    if (!array) {
+      const auto gaps = gaps_in(*storage_);
+      const auto job = "job " + to_text(ref) + " is unknown: ";
+      if (gaps.skipped_jobs.contains(ref.id)) {
+        return UnknownJob{job + "the store was restored from a backup that is older than that id"};
+      }
+      const bool is_early = ref.id > 0 && ref.id <= gaps.last_purged_job;
+      return UnknownJob{is_early ? job + "it may have been purged from the history" : text};
+    }
     return UnknownJob{text + "; job " + std::to_string(ref.id) +
                       (array->spec.array
                            ? " has the indices " + to_text(*array->spec.array).substr(0, 200)

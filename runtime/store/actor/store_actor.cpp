@@ -9,6 +9,9 @@
 namespace troupe {
 namespace {
 
+using namespace std::chrono_literals;
+
+constexpr std::string_view purging = "purge";
 constexpr size_t largest_group = 512;
 constexpr size_t page_size = 2048;
 constexpr size_t ends_per_page = 256;
@@ -37,6 +40,7 @@ class StoreActor : public Actor {
   /// What outlasts the actor's restarts.
   struct Lasting {
     std::function<std::shared_ptr<Storage>()> open;
+    std::optional<Duration> keeps;
     uint64_t term = 0;
   };
 
@@ -146,6 +150,25 @@ class StoreActor : public Actor {
   void start() override {
     storage_ = lasting_->open();
     enter("serving");
+    if (lasting_->keeps) arm(purging, std::min<Duration>(purge_interval(), 1min), Outlives::state);
+  }
+
+  Duration purge_interval() const { return std::clamp<Duration>(*lasting_->keeps / 24, 1s, 24h); }
+
+  void purge() {
+    // Commits get four times as long as a step took.
+    constexpr int rest_per_work = 4;
+    auto pause = purge_interval();
+    try {
+      const auto began = steady_clock();
+      if (storage_->purge(now() - *lasting_->keeps, now())) {
+        pause = std::max<Duration>(rest_per_work * (steady_clock() - began), 1ms);
+      }
+    } catch (const StoreError& error) {
+      log(LogLevel::warning, "cannot purge the history: " + std::string{error.what()});
+      pause = 10min;
+    }
+    arm(purging, pause, Outlives::state);
   }
 
   /// A server's absence is no reason to restart this actor.
@@ -186,7 +209,7 @@ class StoreActor : public Actor {
     for (const auto& answer : std::exchange(followers_, {})) answer(api::Done{});
   }
 
-  void on_deadline(std::string_view) override { wake_followers(); }
+  void on_deadline(std::string_view name) override { name == purging ? purge() : wake_followers(); }
 
   void flush_nodes() {
     if (node_answers_.empty()) return;
@@ -255,8 +278,10 @@ class StoreActor : public Actor {
 
 }  // namespace
 
-ChildSpec store_actor(std::function<std::shared_ptr<Storage>()> open, Threading threading) {
-  const auto lasting = std::make_shared<StoreActor::Lasting>(StoreActor::Lasting{std::move(open)});
+ChildSpec store_actor(std::function<std::shared_ptr<Storage>()> open, Threading threading,
+                      std::optional<Duration> keeps) {
+  const auto lasting =
+      std::make_shared<StoreActor::Lasting>(StoreActor::Lasting{std::move(open), keeps});
   return {at::store().path, "store", [lasting, threading](Birth birth) {
             return threading == Threading::own_thread
                        ? spawn<StoreActor, caf::detached>(std::move(birth), lasting)

@@ -44,6 +44,10 @@ WriteResult Batch::apply(const Change& change) {
   if (change.payload && !takes_submissions_) {
     return {.status = WriteStatus::failed, .cause = disk_full_error(database_.name()).what()};
   }
+  if (previous && previous->ended && job.element &&
+      last_id_of(database_, job.element->array) == 0) {
+    return {.status = WriteStatus::failed, .cause = "its array is being purged from the history"};
+  }
 
   if (previous) {
     update(job, record, *previous);

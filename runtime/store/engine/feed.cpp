@@ -9,6 +9,10 @@ void append_node_event(Database& database, const NodeEvent& event) {
   database.run("INSERT INTO events (job, ends, record) VALUES (0, 0, ?)", encode(event));
 }
 
+void skip_events_to(Database& database, uint64_t sequence, Instant now) {
+  database.run("INSERT INTO events VALUES (?, 0, 0, ?)", sequence, encode(NodeEvent{.at = now}));
+}
+
 FeedPage read_feed(Database& database, uint64_t after, size_t limit) {
   FeedPage page{.read_to = after};
   std::map<JobId, NamedEvent> names;
@@ -22,8 +26,8 @@ FeedPage read_feed(Database& database, uint64_t after, size_t limit) {
     const auto record = rows.bytes(2);
     bytes += record.size();
     if (id == 0) {
-      page.entries.push_back(
-          {sequence, decode_stored<NodeEvent>(database, record, "event", sequence)});
+      auto event = decode_stored<NodeEvent>(database, record, "event", sequence);
+      if (!event.node.empty()) page.entries.push_back({sequence, std::move(event)});
       continue;
     }
     if (!names.contains(id)) {

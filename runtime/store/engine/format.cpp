@@ -60,6 +60,8 @@ std::string pragma(const std::string& name, uint64_t value) {
   return "PRAGMA " + name + " = " + std::to_string(value) + ";";
 }
 
+}  // namespace
+
 void write_empty_store(const std::string& path) {
   // SQLite gives the log and its index the mode of this file.
   if (!Fd{::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)}) throw_errno(path);
@@ -75,8 +77,6 @@ void sync(const std::string& path) {
   const Fd file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   if (!file || ::fsync(file.get()) != 0) throw_errno(path);
 }
-
-}  // namespace
 
 std::string database_path(const std::string& folder) { return folder + "/troupe.db"; }
 

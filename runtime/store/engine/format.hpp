@@ -13,6 +13,10 @@ inline constexpr size_t page_bytes = 4096;
 std::string database_path(const std::string& folder);
 std::string log_path(const std::string& database_path);
 
+/// Makes `path` a private, empty store, and does not sync it. Both throw std::system_error.
+void write_empty_store(const std::string& path);
+void sync(const std::string& path);
+
 /// Creates the folder and an empty store, unless there is one or the trace of one. The file gets
 /// its name only once it is whole, so an empty file is always a damaged store.
 void create_if_absent(const std::string& folder);

@@ -219,4 +219,9 @@ std::map<std::string, std::string> list_documents(Database& database, std::strin
   return documents;
 }
 
+void save_document(Database& database, std::string_view name, std::string_view bytes) {
+  database.run("INSERT INTO documents VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET bytes = ?2",
+               name, bytes);
+}
+
 }  // namespace troupe::sql

@@ -1,7 +1,5 @@
 #include "runtime/store/engine/sql_storage.hpp"
 
-#include <limits>
-
 #include "protocol/records/codec.hpp"
 #include "runtime/store/engine/attempt_ends.hpp"
 #include "runtime/store/engine/batch.hpp"
@@ -79,7 +77,7 @@ std::optional<JobId> Reader<Interface>::namesake(uint32_t uid, std::string_view 
 
 template <class Interface>
 JobId Reader<Interface>::next_job_id() {
-  return last_id_up_to(database(), std::numeric_limits<JobId>::max()) + 1;
+  return next_job_id_in(database());
 }
 
 template <class Interface>
@@ -139,10 +137,20 @@ WriteResult Writer::write_nodes(std::span<const NodeRecord> nodes,
 WriteResult Writer::write_document(std::string_view name, std::optional<std::string_view> bytes) {
   return result_of(commit([&](bool) {
     if (!bytes) return database().run("DELETE FROM documents WHERE name = ?", name);
-    database().run(
-        "INSERT INTO documents VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET bytes = ?2", name,
-        *bytes);
+    save_document(database(), name, *bytes);
   }));
+}
+
+bool Writer::purge(Instant before, Instant now) {
+  std::unique_ptr<Purge> pass;
+  const auto failure = commit([&](bool) {
+    // A second try begins a new pass.
+    pass = pass_ ? std::move(pass_) : std::make_unique<Purge>(database(), before, now);
+    if (!pass->step()) pass.reset();
+  });
+  if (failure) throw Error{*failure};
+  pass_ = std::move(pass);
+  return pass_ != nullptr;
 }
 
 std::optional<Error> Writer::commit(const Work& work) {

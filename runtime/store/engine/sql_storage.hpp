@@ -6,6 +6,7 @@
 
 #include "runtime/store/engine/database.hpp"
 #include "runtime/store/engine/payloads.hpp"
+#include "runtime/store/engine/purge.hpp"
 
 namespace troupe::sql {
 
@@ -52,6 +53,7 @@ class Writer : public Reader<Storage> {
   WriteResult write_nodes(std::span<const NodeRecord> nodes,
                           std::span<const NodeEvent> events) override;
   WriteResult write_document(std::string_view name, std::optional<std::string_view> bytes) override;
+  bool purge(Instant before, Instant now) override;
 
  protected:
   /// A transaction's statements. `has_room` is false while the store lives off its reserve.
@@ -66,6 +68,8 @@ class Writer : public Reader<Storage> {
  private:
   /// The engine's way to `try_commit`.
   virtual std::optional<Error> carry_out(const Work& work) = 0;
+
+  std::unique_ptr<Purge> pass_;
 };
 
 }  // namespace troupe::sql

@@ -75,6 +75,9 @@ class Storage : public StorageReader {
   /// Without `bytes`, removes it.
   virtual WriteResult write_document(std::string_view name,
                                      std::optional<std::string_view> bytes) = 0;
+  /// One short step in removing the history from before that time. False once a pass is over.
+  /// Throws StoreError, after which the next pass begins.
+  virtual bool purge(Instant before, Instant now) = 0;
   /// Advances the epoch. If the disk is full it stays, so that the daemon can still serve reads.
   virtual ClusterIdentity begin_epoch() = 0;
 };
