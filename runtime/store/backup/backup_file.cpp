@@ -79,7 +79,12 @@ void check_destination(const Place& store, const std::string& file) {
 std::unique_ptr<sqlite::Database> open_folder(const std::string& folder) {
   const auto path = sqlite::database_path(folder);
   if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return nullptr;
-  return open_file(path);
+  try {
+    return open_file(path);
+  } catch (const sql::Error&) {
+    // A daemon that moves its log into the file makes that look cut short for a moment.
+    return open_file(path);
+  }
 }
 
 std::unique_ptr<sqlite::Database> open_verified(const std::string& file) {

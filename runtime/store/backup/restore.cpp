@@ -59,11 +59,7 @@ class Restoration {
       : source_{open_verified(file)}, options_{options}, now_{now} {}
 
   Contents operator()(const std::string& folder) {
-    try {
-      if (const auto present = open_folder(folder)) take_note_of(*present);
-    } catch (const sql::Error&) {
-      if (!options_.replaces) throw refusal(folder, "cannot be read");
-    }
+    take_note_of(folder);
     if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
       throw_errno("cannot create " + folder);
     const auto path = sqlite::database_path(folder);
@@ -97,14 +93,24 @@ class Restoration {
   }
 
  private:
-  static StoreError refusal(const std::string& store, const std::string& finding) {
-    return StoreError{"the store " + store + ' ' + finding + "; give --replace to replace it"};
+  static std::runtime_error refusal(const std::string& store, const std::string& finding) {
+    return std::runtime_error{"the store " + store + ' ' + finding +
+                              "; give --replace to replace it"};
   }
 
   void take_note_of(sql::Database& present) {
-    if (!options_.replaces && sql::has_any_row(present))
+    if (!options_.replaces && sql::has_any_row(present)) {
       throw refusal(present.name(), "is not empty");
+    }
     replaced_ = counters_of(present);
+  }
+
+  void take_note_of(const std::string& folder) {
+    try {
+      if (const auto present = open_folder(folder)) take_note_of(*present);
+    } catch (const StoreError&) {
+      if (!options_.replaces) throw refusal(folder, "cannot be read");
+    }
   }
 
   void load(sql::Database& target) {
