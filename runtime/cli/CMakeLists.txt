@@ -1,6 +1,7 @@
 # What users see of jobs and nodes, here and over HTTP.
 troupe_library(troupe_views views troupe_config)
-troupe_library(troupe_cli . troupe_views troupe_client troupe_tasks EXCEPT "/cli/views/[^/]*$")
+troupe_library(troupe_cli . troupe_views troupe_checkup troupe_client troupe_tasks
+               EXCEPT "/cli/views/[^/]*$")
 target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import troupe_nomad_registry
                       troupe_extension_library)
 
@@ -17,4 +18,3 @@ foreach(name sacct sacctmgr salloc sbatch scancel scontrol sinfo sprio squeue sr
              pbsnodes qalter qdel qhold qrls qselect qstat qsub)
   file(CREATE_LINK ../troupe "${PROJECT_BINARY_DIR}/bin/compat/${name}" SYMBOLIC)
 endforeach()
-install(DIRECTORY "${PROJECT_BINARY_DIR}/bin/compat" DESTINATION bin)

@@ -9,6 +9,7 @@ namespace troupe::cli::commands {
 int up(const Invocation& call);
 int down(const Invocation& call);
 int env(const Invocation& call);
+int doctor(const Invocation& call);
 
 int submit(const Invocation& call);
 int run(const Invocation& call);
@@ -61,5 +62,7 @@ int config_import(const Invocation& call);
 int in_lab(const Invocation& call);
 /// Becomes troupe-console.
 int console(const Invocation& call);
+/// Becomes trouped, which has the commands that open the store.
+int in_daemon(const Invocation& call);
 
 }  // namespace troupe::cli::commands

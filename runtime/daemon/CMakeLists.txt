@@ -1,6 +1,7 @@
 troupe_library(troupe_process process troupe_transport troupe_extension_library CLI11::CLI11 spdlog::spdlog)
 troupe_library(troupe_tree tree troupe_gateway troupe_store_actor troupe_host troupe_programs
-               troupe_link spdlog::spdlog)
+               troupe_checkup troupe_link spdlog::spdlog)
 troupe_library(troupe_web web troupe_nomad troupe_process troupe_http_server troupe_http_native
                troupe_http_metrics)
-troupe_program(trouped main.cpp troupe_tree troupe_process troupe_web)
+troupe_library(troupe_upkeep upkeep troupe_backup troupe_cli troupe_process)
+troupe_program(trouped main.cpp troupe_upkeep troupe_tree troupe_process troupe_web)

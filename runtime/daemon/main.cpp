@@ -15,9 +15,11 @@
 #include "runtime/daemon/process/node_name.hpp"
 #include "runtime/daemon/process/notify.hpp"
 #include "runtime/daemon/tree/daemon.hpp"
+#include "runtime/daemon/upkeep/upkeep.hpp"
 #include "runtime/daemon/web/web.hpp"
 #include "runtime/gateway/socket/server.hpp"
 #include "runtime/host/machine.hpp"
+#include "runtime/posix/url_secrets.hpp"
 #include "troupe/extension.hpp"
 
 namespace troupe {
@@ -29,6 +31,7 @@ using namespace std::chrono_literals;
 constexpr Duration absence_patience = 2s;
 constexpr Duration join_patience = 30s;
 constexpr Duration default_certificate_lifetime = std::chrono::days{365};
+constexpr Duration default_lease_time = 5s;
 
 /// Each client and each running job costs a descriptor. Gives the limit as it was.
 uint64_t allow_many_descriptors() {
@@ -92,7 +95,12 @@ void run(int argc, char** argv, StartupNotice& notice) {
   const auto home = home_to_serve();
   const auto flags = parse_flags(argc, argv, home);
   if (!flags) return;
+  hide_urls_in_arguments();
   auto settings = settings_from(*flags, home, notice);
+  settings.keep_history = flags->keep_history;
+  settings.store_url = flags->store;
+  settings.lease_time = flags->lease_time.value_or(default_lease_time);
+  settings.warn = [&notice](const std::string& warning) { notice.warn(warning); };
   const HomeLock lock{home};
   const auto name = settle_node_name(*flags, home, settings.node ? settings.node->name : "");
   if (settings.node) settings.node->name = name;
@@ -129,6 +137,7 @@ void run(int argc, char** argv, StartupNotice& notice) {
 }  // namespace troupe
 
 int main(int argc, char** argv) {
+  if (const auto code = troupe::run_upkeep(argc, argv)) return *code;
   troupe::StartupNotice notice{argc, argv};
   try {
     troupe::run(argc, argv, notice);

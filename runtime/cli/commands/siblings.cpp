@@ -27,6 +27,8 @@ namespace {
 
 int in_lab(const Invocation& call) { hand_over("troupe-lab", call); }
 
+int in_daemon(const Invocation& call) { hand_over("trouped", call); }
+
 int console(const Invocation& call) { hand_over("troupe-console", call); }
 
 }  // namespace troupe::cli::commands

@@ -4,7 +4,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include "config/gpu_list.hpp"
@@ -12,9 +11,11 @@
 #include "protocol/records/text.hpp"
 #include "protocol/records/version.hpp"
 #include "runtime/daemon/process/last_flags.hpp"
+#include "runtime/daemon/process/store_flags.hpp"
 #include "runtime/link/transport/sockets.hpp"
 #include "runtime/link/trust/names.hpp"
 #include "runtime/link/trust/token.hpp"
+#include "runtime/posix/url_secrets.hpp"
 
 namespace troupe {
 namespace {
@@ -22,7 +23,6 @@ namespace {
 constexpr int64_t max_cpus = 1'000'000;
 constexpr size_t max_controllers = 16;
 constexpr Duration shortest_certificate_lifetime = std::chrono::seconds{5};
-constexpr std::array later_flags{"--store"};
 
 int64_t read_count(const std::string& text, int64_t most) {
   const auto count = parse_number<int64_t>(text);
@@ -90,7 +90,7 @@ void declare(CLI::App& app, Flags& flags) {
       try {
         read(text);
       } catch (const config::InputError& error) {
-        throw std::runtime_error{name + ": " + error.what()};
+        throw std::runtime_error{name + ": " + cut_at_url(error.what())};
       }
     };
     return app.add_option_function<std::string>(name, read_or_blame, help)->type_name(value);
@@ -115,6 +115,15 @@ void declare(CLI::App& app, Flags& flags) {
   option("--certificate-lifetime", "TIME",
          "Of the nodes' certificates, which renew themselves (default: 365d)",
          [&](Text text) { flags.certificate_lifetime = read_certificate_lifetime(text); });
+  option("--store", "URL", "Keep the state in PostgreSQL; further controllers there stand by",
+         [&](Text text) { flags.store = read_store_url(text); });
+  option("--store-fd", "N", "Read the URL for --store from this descriptor", [&](Text text) {
+    flags.store = read_store_url(Fd{static_cast<int>(read_count(text, INT32_MAX))});
+  });
+  option("--lease-time", "TIME", "How long a silent controller stays the active one (default: 5s)",
+         [&](Text text) { flags.lease_time = read_lease_time(text); });
+  option("--keep-history", "TIME", "Purge jobs that ended longer ago, like 90d (default: forever)",
+         [&](Text text) { flags.keep_history = read_history_time(text); });
   option("--join", "ADDR:PORT,...", "Be a node of the cluster whose controller listens there",
          [&](Text text) { flags.join = read_controllers(text); });
   option("--token-file", "FILE",
@@ -132,11 +141,6 @@ void declare(CLI::App& app, Flags& flags) {
       "--background", [&] { flags.background = true; }, "Log to a file in the home, not to stderr");
   option("--notify-fd", "N", "Write \"ready\", or what went wrong, to this descriptor",
          [&](Text text) { flags.notify_fd = static_cast<int>(read_count(text, INT32_MAX)); });
-  for (const char* name : later_flags) {
-    option(name, "", "", [](Text) {
-      throw config::InputError{"not in this version of Troupe"};
-    })->group("");
-  }
 }
 
 void refuse_contradictions(const Flags& flags) {
@@ -150,6 +154,10 @@ void refuse_contradictions(const Flags& flags) {
             "--no-node cannot go with --join; for a login node, give --cpus 0");
   refuse_if(joins && flags.listen,
             "--listen cannot go with --join: only a controller accepts nodes");
+  refuse_if(joins && flags.store, "--store cannot go with --join: only a controller has a store");
+  refuse_if(joins && flags.keep_history,
+            "--keep-history cannot go with --join: only a controller has a store");
+  refuse_if(!flags.store && flags.lease_time, "--lease-time needs --store URL");
   refuse_if(!joins && flags.token_file, "--token-file needs --join ADDR:PORT");
   refuse_if(flags.http_cert.has_value() != flags.http_key.has_value(),
             "--http-cert and --http-key need each other");
@@ -179,7 +187,7 @@ std::optional<Flags> parse_flags(int argc, char** argv, const Home& home) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw std::runtime_error{printable(error.what()) + "; see `trouped --help`"};
+    throw std::runtime_error{printable(cut_at_url(error.what())) + "; see `trouped --help`"};
   }
   refuse_contradictions(given);
   if (!says_only_how_to_start(app)) return given;

@@ -24,6 +24,9 @@ struct Flags {
   std::string log_level = "info";
   std::optional<std::string> listen;  ///< ADDR:PORT, like each of `join`.
   std::optional<Duration> certificate_lifetime;
+  std::optional<std::string> store;  ///< A URL, which may hold a password.
+  std::optional<Duration> lease_time;
+  std::optional<Duration> keep_history;  ///< Unset: for ever.
   std::vector<std::string> join;
   std::optional<std::string> token_file;  ///< Absolute.
   std::optional<std::string> http;        ///< ADDR:PORT
@@ -31,7 +34,7 @@ struct Flags {
   std::optional<std::string> http_key;
   TROUPE_RECORD(Flags, config_file, name, cpus, memory_bytes, gpus, features, no_node, log_level,
                 listen, certificate_lifetime, join, token_file, gpu_types, http, http_cert,
-                http_key)
+                http_key, store, lease_time, keep_history)
 
   // These two belong to one start, and are not remembered.
   bool background = false;

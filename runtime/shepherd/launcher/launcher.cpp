@@ -8,6 +8,7 @@
 #include "runtime/shepherd/channel.hpp"
 #include "runtime/shepherd/launcher/output_reader.hpp"
 #include "runtime/shepherd/launcher/steps.hpp"
+#include "runtime/shepherd/spool/former_spools.hpp"
 #include "runtime/shepherd/spool/group_folders.hpp"
 
 namespace troupe::shepherd {
@@ -119,6 +120,7 @@ class Launcher {
       site_.cgroups.remove_abandoned();
       site_.spool.purge_output();
       purge_group_folders(site_.spool);
+      remove_former_spools(site_.spool.path());
       return std::string{};
     };
     try {
