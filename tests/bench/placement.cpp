@@ -110,7 +110,8 @@ class BusyCluster {
       if (driver_.jobs().running() == 0) throw std::runtime_error{"the scheduler starts no job"};
       const auto end = driver_.jobs().next_end();
       const auto at = driver_.next_event().value_or(driver_.now());
-      driver_.advance(at, submissions_of(at == end ? std::exchange(replacements_, {}) : Requests{}));
+      driver_.advance(at,
+                      submissions_of(at == end ? std::exchange(replacements_, {}) : Requests{}));
     }
     return placed_ - before;
   }
@@ -196,7 +197,8 @@ int main(int argc, char** argv) try {
   const auto sizes = sizes_in({argv + 1, argv + argc});
   if (!sizes) {
     std::fputs(
-        "usage: bench_placement [--alike] [NODES [LONG_QUEUE [SHORT_QUEUE [PLACEMENTS [TICK_MS]]]]]\n"
+        "usage: bench_placement [--alike] [NODES [LONG_QUEUE [SHORT_QUEUE [PLACEMENTS "
+        "[TICK_MS]]]]]\n"
         "Each is a whole number above 0; NODES is at least 8, and TICK_MS at most 600000.\n",
         stderr);
     return 2;

@@ -301,6 +301,11 @@ class ExtensionActor : public Actor {
     ask(
         desk(), RemoteCall{own_user(), query},
         [=, this](api::Response& response) {
+          const auto* refusal = std::get_if<Refusal>(&response);
+          if (refusal != nullptr && refusal->kind == RefusalKind::not_found && query.after > 0U) {
+            log(LogLevel::error, "it has missed events: " + refusal->message);
+            return fetch({.after = 0}, then);
+          }
           auto* page = std::get_if<FeedPage>(&response);
           if (page == nullptr) return again();
           reset_backoff();
