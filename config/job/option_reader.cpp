@@ -40,12 +40,6 @@ class OptionReader {
   }
 
  private:
-  std::string_view take_word() {
-    const auto& word = words_.front();
-    words_ = words_.subspan(1);
-    return word;
-  }
-
   Place place_of(std::string_view spelling) const { return {line_.line, printable(spelling)}; }
 
   void note_slip(std::string_view written, std::string_view meant) {
@@ -55,13 +49,6 @@ class OptionReader {
   const Option* named(std::string_view name) const {
     const auto found = std::find_if(options_.begin(), options_.end(),
                                     [&](const Option& option) { return option.name == name; });
-    return found == options_.end() ? nullptr : &*found;
-  }
-
-  const Option* lettered(char letter) const {
-    const auto found = std::find_if(options_.begin(), options_.end(), [&](const Option& option) {
-      return letter != 0 && option.letter == letter;
-    });
     return found == options_.end() ? nullptr : &*found;
   }
 
@@ -100,7 +87,8 @@ class OptionReader {
     auto found = exact != nullptr ? std::vector{meant_by(*exact)} : abbreviated_by(name);
     bool slipped =
         written != long_form(name) || (exact != nullptr && exact->treatment == Treatment::retired);
-    if (const auto* option = lettered(written.back()); name.size() == 1 && option != nullptr) {
+    if (const auto* option = lettered(options_, written.back());
+        name.size() == 1 && option != nullptr) {
       found = {option};
       slipped = true;
     }
@@ -116,7 +104,7 @@ class OptionReader {
   }
 
   void read_option() {
-    const auto word = take_word();
+    const auto word = take_word(words_);
     // To getopt "-output=x" is -o with "utput=x", which nobody means.
     const bool is_long =
         word.starts_with("--") || named(lower(cut(word, '=').first.substr(1))) != nullptr;
@@ -131,7 +119,7 @@ class OptionReader {
 
   void read_letters(std::string_view word) {
     for (auto rest = word.substr(1); !rest.empty();) {
-      const auto* option = lettered(rest.front());
+      const auto* option = lettered(options_, rest.front());
       if (option == nullptr) refuse_unknown(cut(word, '=').first, cut(word.substr(1), '=').first);
       const std::string spelling{'-', option->letter};
       rest.remove_prefix(1);
@@ -148,7 +136,7 @@ class OptionReader {
     const auto place = place_of(spelling);
     const bool needs_value = option.takes == Takes::value || option.takes == Takes::text;
     if (needs_value && !value && !words_.empty() && !looks_like_option(words_.front())) {
-      value = take_word();
+      value = take_word(words_);
     }
     if (option.treatment != Treatment::no_effect) {
       if (needs_value && !value) place.refuse("needs a value");
@@ -158,7 +146,7 @@ class OptionReader {
   }
 
   void read_stray_word() {
-    const auto word = take_word();
+    const auto word = take_word(words_);
     if (word == "hetjob" || word == "packjob" || word == ":") {
       line_.refuse("heterogeneous jobs are not supported; submit each part as a job of its own");
     }
@@ -167,8 +155,7 @@ class OptionReader {
     }
     auto* last = matches_.empty() ? nullptr : &matches_.back();
     if (last == nullptr || last->option->takes != Takes::maybe_value || !last->value.empty()) {
-      line_.refuse(in_quotes(word) + " is no option; put a value with spaces in quotes, and a " +
-                   "remark after a '#'");
+      refuse_stray_word(line_, word);
     }
     last->value = word;
     note_slip(last->place.option, long_form(last->option->name) + '=' + printable(word));
@@ -182,6 +169,22 @@ class OptionReader {
 };
 
 }  // namespace
+
+std::string_view take_word(Words& words) {
+  const auto& word = words.front();
+  words = words.subspan(1);
+  return word;
+}
+
+const Option* lettered(OptionTable options, char letter) {
+  const auto found = std::ranges::find(options, letter, &Option::letter);
+  return letter == 0 || found == options.end() ? nullptr : &*found;
+}
+
+void refuse_stray_word(const Place& line, std::string_view word) {
+  line.refuse(in_quotes(word) +
+              " is no option; put a value with spaces in quotes, and a remark after a '#'");
+}
 
 Matches take_options(Words& words, OptionTable options, Warnings& warnings) {
   return OptionReader{words, options, {}, warnings}.command_line();

@@ -22,4 +22,11 @@ Matches take_options(Words& words, OptionTable options, Warnings& warnings);
 Matches read_directive(std::string_view text, const Place& line, OptionTable options,
                        Warnings& warnings);
 
+// The steps that qsub's grammar shares with this one.
+
+std::string_view take_word(Words& words);
+/// Null if no option has that letter.
+const Option* lettered(OptionTable options, char letter);
+[[noreturn]] void refuse_stray_word(const Place& line, std::string_view word);
+
 }  // namespace troupe::config

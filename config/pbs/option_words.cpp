@@ -1,7 +1,5 @@
 #include "config/pbs/option_words.hpp"
 
-#include <algorithm>
-
 #include "config/job/directive_words.hpp"
 #include "config/scan.hpp"
 #include "protocol/records/text.hpp"
@@ -22,31 +20,20 @@ class LetterReader {
   Matches command_line() {
     while (!words_.empty() && words_.front().starts_with('-') && words_.front() != "-" &&
            words_.front() != "--") {
-      read_option(take_word());
+      read_option(take_word(words_));
     }
     return std::move(matches_);
   }
 
   Matches directive() {
     while (!words_.empty()) {
-      const auto word = take_word();
+      const auto word = take_word(words_);
       word.size() > 1 && word.front() == '-' ? read_option(word) : read_stray_word(word);
     }
     return std::move(matches_);
   }
 
  private:
-  std::string_view take_word() {
-    const auto& word = words_.front();
-    words_ = words_.subspan(1);
-    return word;
-  }
-
-  const Option* lettered(char letter) const {
-    const auto found = std::ranges::find(options_, letter, &Option::letter);
-    return found == options_.end() ? nullptr : &*found;
-  }
-
   /// A pasted dash may have become two.
   std::string_view letters_of(std::string_view word) {
     auto letters = word.substr(1);
@@ -62,7 +49,7 @@ class LetterReader {
   void read_option(std::string_view word) {
     for (auto rest = letters_of(word); !rest.empty();) {
       const Place place{line_.line, printable(std::string{'-', rest.front()})};
-      const auto* option = lettered(rest.front());
+      const auto* option = lettered(options_, rest.front());
       if (option == nullptr) line_.refuse("unknown option " + in_quotes(place.option));
       rest.remove_prefix(1);
       if (option->takes == Takes::nothing) {
@@ -70,7 +57,7 @@ class LetterReader {
         continue;
       }
       if (rest.empty() && !words_.empty() && !is_option(words_.front())) {
-        rest = take_word();
+        rest = take_word(words_);
       } else if (rest.empty() && option->treatment == Treatment::honoured) {
         place.refuse("needs a value");
       } else {
@@ -82,7 +69,7 @@ class LetterReader {
   }
 
   void read_stray_word(std::string_view word) {
-    if (matches_.empty() && word.size() == 1 && lettered(word.front()) != nullptr) {
+    if (matches_.empty() && word.size() == 1 && lettered(options_, word.front()) != nullptr) {
       warnings_.add(line_, "read as -" + printable(word));
       return read_option('-' + std::string{word});
     }
@@ -91,8 +78,7 @@ class LetterReader {
       return read_option("-l" + std::string{word});
     }
     if (!matches_.empty() && continues(matches_.back(), word)) return;
-    line_.refuse(in_quotes(word) + " is no option; put a value with spaces in quotes, and a " +
-                 "remark after a '#'");
+    refuse_stray_word(line_, word);
   }
 
   /// Adds `word` to the value of `last`, if a stray space has cut it off.
