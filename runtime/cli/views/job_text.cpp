@@ -1,6 +1,7 @@
 #include "runtime/cli/views/job_text.hpp"
 
 #include "config/host_list.hpp"
+#include "config/job/layout.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/job_view.hpp"
@@ -119,7 +120,7 @@ void add_request(Table& facts, const JobDetails& job, const JobSpec& spec) {
   facts.add_fact("Folder", job.folder);
   facts.add_fact("Output", job.output.value_or(""));
   if (job.error != job.output) facts.add_fact("Errors", job.error.value_or(""));
-  facts.add_fact("Asks for", to_text(total_of(spec.demand)));
+  facts.add_fact("Asks for", to_text(config::total_of(spec.demand)));
   if (job.time_limit_s) facts.add_fact("Time limit", to_text(*job.time_limit_s));
   if (job.priority != 0) facts.add_fact("Priority", std::to_string(job.priority));
   if (job.retries != 0) facts.add_fact("Retries", std::to_string(job.retries));

@@ -1,5 +1,6 @@
 #include "runtime/cli/views/job_view.hpp"
 
+#include "config/job/layout.hpp"
 #include "protocol/records/labels.hpp"
 #include "runtime/cli/views/clock.hpp"
 
@@ -97,21 +98,10 @@ std::string detail_of(const api::JobView& view) {
   return view.job.outcome ? view.job.outcome->detail : view.wait.detail;
 }
 
-Resources total_of(const Demand& demand) {
-  Resources total;
-  int64_t pieces = 0;
-  for (const auto& chunk : demand.chunks) {
-    total += chunk.each * chunk.count;
-    pieces += chunk.count;
-  }
-  total += demand.per_node * (demand.arrangement == Arrangement::scatter ? pieces : 1);
-  return total;
-}
-
 JobSummary summary_of(const api::JobView& view) {
   const auto& job = view.job;
   const auto& policies = job.spec.policies;
-  const auto asked = total_of(job.spec.demand);
+  const auto asked = config::total_of(job.spec.demand);
   JobSummary summary{.id = to_text(job.ref()),
                      .name = job.spec.name,
                      .user = job.owner.name,

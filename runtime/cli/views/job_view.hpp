@@ -105,7 +105,5 @@ JobDetails details_of(const api::JobView& view, Instant now);
 
 /// Why a job ended as it did, or what it is doing.
 std::string detail_of(const api::JobView& view);
-/// All that a job books, counting what it asks of each node once for each node that it must have.
-Resources total_of(const Demand& demand);
 
 }  // namespace troupe::cli
