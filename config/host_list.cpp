@@ -22,11 +22,6 @@ void check_count(uint64_t count, std::string_view list) {
   if (count > most_hosts) fail_expecting("at most " + counted(most_hosts, "node"), list);
 }
 
-std::string padded(uint64_t number, size_t width) {
-  const auto digits = std::to_string(number);
-  return std::string(width - std::min(width, digits.size()), '0') + digits;
-}
-
 /// From "01-03,7". A range is as wide as its first number.
 Names expand_ranges(std::string_view ranges, std::string_view list) {
   Names numbers;
@@ -38,7 +33,7 @@ Names expand_ranges(std::string_view ranges, std::string_view list) {
       fail_expecting(expected, list);
     }
     check_count(numbers.size() + (*last - *first) + 1, list);
-    for (uint64_t n = *first; n <= *last; ++n) numbers.push_back(padded(n, from.size()));
+    for (uint64_t n = *first; n <= *last; ++n) numbers.push_back(zero_padded(n, from.size()));
   }
   return numbers;
 }
@@ -85,8 +80,8 @@ std::string compress_ranges(std::span<const NumberedName> names) {
   while (!names.empty()) {
     const auto& first = names.front();
     size_t size = 1;
-    while (size < names.size() &&
-           names[size].digits == padded(first.number.value_or(0) + size, first.digits.size())) {
+    while (size < names.size() && names[size].digits == zero_padded(first.number.value_or(0) + size,
+                                                                    first.digits.size())) {
       ++size;
     }
     ranges.emplace_back(first.digits);

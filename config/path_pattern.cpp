@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "config/scan.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::config {
@@ -22,10 +23,7 @@ std::string as_file_name(std::string_view text) {
 }
 
 std::optional<std::string> pattern_value(char letter, size_t width, const PathFacts& facts) {
-  const auto padded = [&](uint64_t number) {
-    const auto digits = std::to_string(number);
-    return std::string(std::max(width, digits.size()) - digits.size(), '0') + digits;
-  };
+  const auto padded = [&](uint64_t number) { return zero_padded(number, width); };
   // Slurm calls the script "batch", and counts the other steps from 0.
   const auto step = facts.step;
   switch (letter) {

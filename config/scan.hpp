@@ -2,6 +2,7 @@
 
 // Small steps over ASCII text. None depends on the locale.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,7 +25,11 @@ bool is_number(std::string_view text);
 bool is_plain_name(std::string_view text);
 
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
 std::string_view trim(std::string_view text, std::string_view unwanted = blanks);
+
+/// With leading zeros, if it has fewer than `width` digits.
+std::string zero_padded(uint64_t number, size_t width);
 
 /// Splits at each of `separators`, and keeps empty parts.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

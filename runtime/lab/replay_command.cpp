@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/cluster_file.hpp"
+#include "config/scan.hpp"
 #include "config/values.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/grammar.hpp"
@@ -155,8 +156,7 @@ void print_summaries(const Workload& workload, const std::vector<Schedule>& sche
 
   std::vector<std::vector<std::string>> rows(summaries.size() + 1);
   for (auto& [heading, cells, is_best] : replay::columns_of(summaries)) {
-    for (auto& c : heading) c = static_cast<char>(std::toupper(c));
-    rows[0].push_back(std::move(heading));
+    rows[0].push_back(config::upper(heading));
     for (size_t i = 0; i < cells.size(); ++i) rows[i + 1].push_back(std::move(cells[i]));
   }
   cli::Table table;

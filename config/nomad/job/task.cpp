@@ -20,11 +20,6 @@ std::string variable_name(std::string name) {
   return name;
 }
 
-std::string upper(std::string text) {
-  for (auto& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return text;
-}
-
 void read_driver(Fields& task, const Setting& setting, TaskReading& reading) {
   auto& plan = *reading.task.plan;
   const auto& driver = reading.outline.driver = task.text("Driver");

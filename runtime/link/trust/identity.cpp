@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "config/scan.hpp"
 #include "protocol/records/codec.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/link/trust/names.hpp"
@@ -53,10 +54,7 @@ Invitation read_token_file(const std::string& path) {
   // A pipe that nobody writes to must not block.
   const Fd file{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
   if (!file) throw_errno("cannot open " + what);
-  auto text = read_all(file.get(), what, 2 * most_token_bytes);
-  constexpr std::string_view blanks = " \t\r\n";
-  text.erase(text.find_last_not_of(blanks) + 1);
-  text.erase(0, text.find_first_not_of(blanks));
+  std::string text{config::trim(read_all(file.get(), what, 2 * most_token_bytes), " \t\r\n")};
   auto authority = authority_pinned_by(text);
   if (!authority) {
     throw std::runtime_error{what + " holds no token; put there what `troupe node token` prints"};

@@ -1,6 +1,7 @@
 // `scontrol show` for nodes, partitions, reservations and licences.
 
 #include "config/host_list.hpp"
+#include "config/scan.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/output.hpp"
 #include "runtime/slurm/cluster/control.hpp"
@@ -49,11 +50,6 @@ int show_named(const Entries& entries, const Words& words, std::string_view kind
   return code;
 }
 
-std::string in_capitals(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return text;
-}
-
 Resources capacity_of(const NodeSet& nodes) {
   Resources total;
   for (const auto* node : nodes) total += node->facts().capacity;
@@ -95,7 +91,7 @@ Record node_record(const ShownNode& node) {
                  {"FreeMem", "N/A"},
                  {"Sockets", "1"},
                  {"Boards", "1"}},
-                {{"State", in_capitals(node.state.complete_text())},
+                {{"State", config::upper(node.state.complete_text())},
                  {"ThreadsPerCore", "1"},
                  {"TmpDisk", "0"},
                  {"Weight", to_string(status.weight)},

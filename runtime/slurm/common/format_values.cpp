@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "config/scan.hpp"
 #include "runtime/cli/views/clock.hpp"
 
 namespace troupe::slurm {
@@ -37,8 +38,7 @@ const char* relative_pattern(const std::tm& parts) {
 }
 
 std::string padded(int64_t number, size_t digits = 2) {
-  const auto text = std::to_string(number);
-  return std::string(digits - std::min(digits, text.size()), '0') + text;
+  return config::zero_padded(number, digits);
 }
 
 int64_t whole_seconds(Duration span) {
