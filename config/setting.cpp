@@ -10,6 +10,18 @@
 
 namespace troupe::config {
 
+std::optional<std::string> name_fault(std::string_view text, std::string_view punctuation) {
+  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c); };
+  const auto is_allowed = [&](char c) { return is_plain(c) || contains(punctuation, c); };
+  if (!text.empty() && text.size() <= longest_word && is_plain(text.front()) &&
+      std::ranges::all_of(text, is_allowed)) {
+    return std::nullopt;
+  }
+  return in_quotes(text) + " is not a name: use up to " + std::to_string(longest_word) +
+         " letters, digits and any of '" + std::string{punctuation} +
+         "', starting with a letter or digit";
+}
+
 Setting Setting::operator/(std::string_view name) const {
   auto inner = *this;
   inner.key.emplace_back(name);
@@ -17,6 +29,10 @@ Setting Setting::operator/(std::string_view name) const {
 }
 
 void Setting::refuse(std::string problem) const { throw Fault{key, std::move(problem)}; }
+
+void Setting::check_name(std::string_view name, std::string_view punctuation) const {
+  if (auto fault = name_fault(name, punctuation)) refuse(std::move(*fault));
+}
 
 void Setting::check_count(int64_t count, int64_t least, int64_t most) const {
   if (count >= least && count <= most) return;
@@ -32,18 +48,6 @@ void Setting::check_duration(Duration duration, Duration least) const {
   if (duration > limits::longest_duration) {
     refuse("must be at most " + to_text(limits::longest_duration));
   }
-}
-
-void Setting::check_name(std::string_view name, std::string_view punctuation) const {
-  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c); };
-  const auto is_allowed = [&](char c) { return is_plain(c) || contains(punctuation, c); };
-  if (!name.empty() && name.size() <= longest_word && is_plain(name.front()) &&
-      std::ranges::all_of(name, is_allowed)) {
-    return;
-  }
-  refuse(in_quotes(name) + " is not a name: use up to " + std::to_string(longest_word) +
-         " letters, digits and any of '" + std::string{punctuation} +
-         "', starting with a letter or digit");
 }
 
 void Setting::check_text(std::string_view text, size_t longest) const {

@@ -7,6 +7,9 @@ namespace troupe::config {
 inline constexpr size_t longest_word = 253;
 inline constexpr std::string_view feature_punctuation = "-_.:=+";
 
+/// Why `text` is not a name of letters, digits and `punctuation`.
+std::optional<std::string> name_fault(std::string_view text, std::string_view punctuation);
+
 /// A place in the configuration. Each check throws a Fault that names it.
 struct Setting {
   KeyPath key;
