@@ -1,8 +1,6 @@
 #include "runtime/pbs/report.hpp"
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 
 #include "config/pbs/attributes.hpp"
 #include "config/scan.hpp"
@@ -101,12 +99,8 @@ void Item::add(std::string attribute, int64_t number) {
 
 void Item::add(std::string attribute, std::optional<Instant> time) {
   if (!time) return;
-  const std::time_t seconds = epoch_seconds(*time);
-  std::tm parts{};
-  ::localtime_r(&seconds, &parts);
-  std::array<char, 64> text{};
-  const auto size = std::strftime(text.data(), text.size(), "%a %b %e %H:%M:%S %Y", &parts);
-  add(std::move(attribute), std::string_view{text.data(), size});
+  const auto text = cli::by_pattern(cli::local_parts(*time), "%a %b %e %H:%M:%S %Y");
+  add(std::move(attribute), std::string_view{text});
 }
 
 std::string Item::value_of(std::string_view attribute, std::string_view otherwise) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 
 namespace troupe::cli {
 
@@ -11,13 +10,19 @@ using std::chrono::seconds;
 
 Instant now() { return floor<Duration>(std::chrono::system_clock::now()); }
 
-std::string local_text(Instant instant) {
+std::tm local_parts(Instant instant) {
   const std::time_t time = floor<seconds>(instant).time_since_epoch().count();
   std::tm parts{};
   ::localtime_r(&time, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &parts)};
+  return parts;
 }
+
+std::string by_pattern(const std::tm& parts, const char* pattern) {
+  std::array<char, 256> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), pattern, &parts)};
+}
+
+std::string local_text(Instant instant) { return by_pattern(local_parts(instant), "%F %T"); }
 
 std::string local_text(Instant instant, Instant now) {
   const auto distance = to_text(floor<seconds>(std::chrono::abs(now - instant)));

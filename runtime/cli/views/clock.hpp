@@ -1,10 +1,17 @@
 #pragma once
 
+#include <ctime>
+
 #include "protocol/records/time.hpp"
 
 namespace troupe::cli {
 
 Instant now();
+
+/// In the caller's time zone.
+std::tm local_parts(Instant instant);
+/// As `strftime` writes them.
+std::string by_pattern(const std::tm& parts, const char* pattern);
 
 /// Like "2024-05-17 09:30:05", in the caller's time zone.
 std::string local_text(Instant instant);

@@ -13,23 +13,10 @@
 namespace troupe::slurm {
 namespace {
 
-std::tm local_parts(Instant instant) {
-  const std::time_t time =
-      std::chrono::floor<std::chrono::seconds>(instant).time_since_epoch().count();
-  std::tm parts{};
-  ::localtime_r(&time, &parts);
-  return parts;
-}
-
-std::string by_pattern(const std::tm& parts, const char* pattern) {
-  std::array<char, 256> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), pattern, &parts)};
-}
-
 /// The nearer the day, the less is said of it.
 const char* relative_pattern(const std::tm& parts) {
   const auto day_of = [](const std::tm& day) { return day.tm_year * 1000 + day.tm_yday; };
-  const int distance = day_of(parts) - day_of(local_parts(cli::now()));
+  const int distance = day_of(parts) - day_of(cli::local_parts(cli::now()));
   if (distance == -1) return "Ystday %H:%M";
   if (distance == 0) return "%H:%M:%S";
   if (distance == 1) return "Tomorr %H:%M";
@@ -48,18 +35,20 @@ int64_t whole_seconds(Duration span) {
 }  // namespace
 
 std::string stamp_text(Instant instant) {
-  const auto parts = local_parts(instant);
+  const auto parts = cli::local_parts(instant);
   const char* variable = std::getenv("SLURM_TIME_FORMAT");
   const std::string_view wish = variable != nullptr ? variable : "";
-  if (wish == "relative") return by_pattern(parts, relative_pattern(parts));
-  return by_pattern(parts, wish.find('%') != wish.npos ? variable : "%FT%T");
+  if (wish == "relative") return cli::by_pattern(parts, relative_pattern(parts));
+  return cli::by_pattern(parts, wish.find('%') != wish.npos ? variable : "%FT%T");
 }
 
 std::string stamp_text(std::optional<Instant> instant, std::string_view absent) {
   return instant ? stamp_text(*instant) : std::string{absent};
 }
 
-std::string date_line() { return by_pattern(local_parts(cli::now()), "%a %b %d %T %Y\n"); }
+std::string date_line() {
+  return cli::by_pattern(cli::local_parts(cli::now()), "%a %b %d %T %Y\n");
+}
 
 std::string short_span_text(Duration span) {
   auto text = span_text(span);
