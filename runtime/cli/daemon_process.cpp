@@ -9,11 +9,11 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 
 #include "runtime/client/deadline.hpp"
 #include "runtime/client/standard_streams.hpp"
 #include "runtime/posix/url_secrets.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -85,10 +85,6 @@ struct Detachment {
 };
 
 }  // namespace
-
-std::string programs_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
-}
 
 std::string command_folders() {
   const auto folder = programs_folder();

@@ -11,9 +11,7 @@
 
 namespace troupe::cli {
 
-/// The folder that holds this program and its siblings.
-std::string programs_folder();
-/// For PATH: the folder of Slurm's and PBS's commands, then that one.
+/// For PATH: the folder of Slurm's and PBS's commands, then this program's.
 std::string command_folders();
 
 struct StartingDaemon {

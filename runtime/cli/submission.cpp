@@ -9,6 +9,7 @@
 #include "runtime/cli/output.hpp"
 #include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/table.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -17,11 +18,6 @@ std::string working_folder() {
   std::array<char, PATH_MAX> path;
   if (::getcwd(path.data(), path.size()) == nullptr) throw_errno("cannot find the working folder");
   return path.data();
-}
-
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  return ::gethostname(name.data(), name.size()) == 0 ? name.data() : "";
 }
 
 bool is_folder(const std::string& path) {
@@ -60,7 +56,7 @@ std::string value_text(const config::Reading::Array& array) {
 
 config::Surroundings surroundings() {
   config::Surroundings here{.folder = working_folder(),
-                            .host = host_name(),
+                            .host = own_host_name(),
                             .umask = ::umask(0),
                             .now = now(),
                             .read_file = read_script,

@@ -3,14 +3,13 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <memory>
 #include <vector>
 
 #include "runtime/host/attributes.hpp"
 #include "runtime/host/machine_gpus.hpp"
 #include "runtime/host/machine_topology.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe {
 namespace {
@@ -18,9 +17,7 @@ namespace {
 using CpuSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
 std::string short_host_name() {
-  std::array<char, HOST_NAME_MAX + 1> buffer{};
-  ::gethostname(buffer.data(), buffer.size() - 1);
-  const std::string name = buffer.data();
+  const auto name = own_host_name();
   return name.empty() ? "localhost" : name.substr(0, name.find('.'));
 }
 

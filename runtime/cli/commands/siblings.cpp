@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "runtime/cli/commands.hpp"
-#include "runtime/cli/daemon_process.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::cli::commands {
 namespace {

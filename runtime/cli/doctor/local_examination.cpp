@@ -6,6 +6,7 @@
 #include "runtime/checkup/machine_checks.hpp"
 #include "runtime/cli/daemon_process.hpp"
 #include "runtime/cli/doctor/examination.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::cli::doctor {
 namespace {

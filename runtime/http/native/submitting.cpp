@@ -3,9 +3,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <climits>
-#include <filesystem>
-
 #include "config/job/environment.hpp"
 #include "config/job/troupe_options.hpp"
 #include "protocol/records/text.hpp"
@@ -13,6 +10,7 @@
 #include "runtime/cli/views/effect.hpp"
 #include "runtime/http/native/operation.hpp"
 #include "runtime/http/native/options.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::http {
 namespace {
@@ -33,13 +31,11 @@ config::Surroundings login_of(const std::string& user) {
   uid ? ::getpwuid_r(*uid, &entry, strings.data(), strings.size(), &found)
       : ::getpwnam_r(user.c_str(), &entry, strings.data(), strings.size(), &found);
   const std::string name = found != nullptr ? found->pw_name : user;
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  ::gethostname(host.data(), HOST_NAME_MAX);
-  const std::string programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto programs = programs_folder();
 
   config::Surroundings here{
       .folder = found != nullptr && *found->pw_dir == '/' ? found->pw_dir : "/",
-      .host = host.data(),
+      .host = own_host_name(),
       .now = cli::now(),
       .command_folders = programs + "/compat:" + programs};
   here.environment = {"HOME=" + here.folder, "USER=" + name, "LOGNAME=" + name,

@@ -3,10 +3,8 @@
 #include <openssl/ssl.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
-
 #include "runtime/link/trust/crypto.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::http {
 namespace {
@@ -41,12 +39,6 @@ std::shared_ptr<SSL_CTX> load_tls(const TlsFiles& files) {
 
 bool is_loopback(std::string_view address) {
   return address.starts_with("127.") || address.starts_with("::ffff:127.") || address == "::1";
-}
-
-std::string own_host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  if (::gethostname(name.data(), name.size()) != 0) throw_errno("cannot read the host's name");
-  return name.data();
 }
 
 }  // namespace
