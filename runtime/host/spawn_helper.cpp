@@ -12,8 +12,8 @@
 #include <system_error>
 
 #include "runtime/host/pinned_program.hpp"
+#include "runtime/posix/pointers.hpp"
 #include "runtime/shepherd/channel.hpp"
-#include "runtime/shepherd/system/execution.hpp"
 #include "runtime/shepherd/system/processes.hpp"
 
 namespace troupe {
@@ -77,7 +77,7 @@ SpawnedHelper spawn_helper(const std::vector<std::string>& words, char* const* e
   }
   Fd ours{ends[0]};
   const Fd theirs{ends[1]};
-  const pid_t pid = spawn_in_session(shepherd::as_pointers(words).data(), environment,
+  const pid_t pid = spawn_in_session(as_pointers(words).data(), environment,
                                      {above_targets(streams.input), Fd{},
                                       above_targets(streams.errors), above_targets(theirs.get())});
   auto pidfd = shepherd::open_pidfd(pid);

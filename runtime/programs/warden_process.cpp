@@ -10,8 +10,8 @@
 #include <csignal>
 
 #include "protocol/records/codec.hpp"
+#include "runtime/posix/pointers.hpp"
 #include "runtime/shepherd/step/keeper.hpp"
-#include "runtime/shepherd/system/execution.hpp"
 
 namespace troupe {
 namespace {
@@ -41,7 +41,7 @@ SpawnedHelper spawn_warden(const std::string& shepherd, const ProgramCall& call,
   std::vector<std::string> entries;
   entries.reserve(call.variables.size());
   for (const auto& [name, value] : call.variables) entries.push_back((name + '=').append(value));
-  return spawn_helper(words, shepherd::as_pointers(entries).data(),
+  return spawn_helper(words, as_pointers(entries).data(),
                       {.input = file_holding(call.input).get()});
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runtime/cli/commands.hpp"
+#include "runtime/posix/pointers.hpp"
 #include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::cli::commands {
@@ -13,10 +14,7 @@ namespace {
 [[noreturn]] void hand_over(const std::string& program, const Invocation& call) {
   std::vector<std::string> words{programs_folder() + '/' + program, call.name};
   words.insert(words.end(), call.words.begin(), call.words.end());
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (auto& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const auto arguments = as_pointers(words);
   ::execv(arguments.front(), arguments.data());
   const int error = errno;
   throw std::runtime_error{"cannot start " + words.front() + ": " + std::strerror(error) +

@@ -13,6 +13,7 @@
 #include "protocol/records/limits.hpp"
 #include "runtime/client/deadline.hpp"
 #include "runtime/posix/fd.hpp"
+#include "runtime/posix/pointers.hpp"
 
 namespace troupe::slurm {
 namespace {
@@ -21,12 +22,6 @@ namespace {
 constexpr std::string_view login_fence = "TROUPE_LOGIN_FENCE\n";
 constexpr const char* login_command =
     "/bin/echo TROUPE_LOGIN_FENCE; /usr/bin/env -0; /bin/echo TROUPE_LOGIN_FENCE";
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
-}
 
 pid_t start_login(const std::string& shell, int output) {
   // A leading dash is how login(1) tells any shell to read its profile.
@@ -45,7 +40,7 @@ pid_t start_login(const std::string& shell, int output) {
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   pid_t pid = 0;
   const int error = ::posix_spawn(&pid, shell.c_str(), &files, &attributes,
-                                  pointers_to(words).data(), pointers_to(variables).data());
+                                  as_pointers(words).data(), as_pointers(variables).data());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&files);
   errno = error;

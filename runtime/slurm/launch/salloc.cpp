@@ -7,6 +7,7 @@
 #include "config/slurm/srun_variables.hpp"
 #include "runtime/cli/partitions.hpp"
 #include "runtime/cli/submission.hpp"
+#include "runtime/posix/pointers.hpp"
 #include "runtime/slurm/launch/launching.hpp"
 #include "runtime/slurm/launch/wording.hpp"
 
@@ -27,14 +28,6 @@ COMMAND, srun starts tasks on the allocated nodes. It takes sbatch's options for
 docs/compatibility.md lists all options.
 )";
 
-std::vector<char*> pointers_to(Words& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (auto& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 pid_t start_command(Words command, Words environment, const std::string& folder,
                     const sigset_t& mask) {
   if (::chdir(folder.c_str()) != 0) throw_errno("cannot change to " + folder);
@@ -45,7 +38,7 @@ pid_t start_command(Words command, Words environment, const std::string& folder,
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t pid = 0;
   errno = ::posix_spawnp(&pid, command[0].c_str(), nullptr, &attributes,
-                         pointers_to(command).data(), pointers_to(environment).data());
+                         as_pointers(command).data(), as_pointers(environment).data());
   if (errno != 0) throw_errno("Unable to run command \"" + command[0] + '"');
   return pid;
 }
