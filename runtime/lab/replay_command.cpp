@@ -10,6 +10,7 @@
 #include "protocol/records/text.hpp"
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output.hpp"
+#include "runtime/cli/read_word.hpp"
 #include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/table.hpp"
 #include "runtime/lab/commands.hpp"
@@ -45,16 +46,6 @@ Backfill backfill_named(const std::string& word) {
                         join({names.begin(), names.end()}, ", ")};
 }
 
-/// Names the option in what `parse` throws.
-template <class Parse>
-auto value_of_option(const std::string& option, Parse parse) {
-  try {
-    return parse();
-  } catch (const config::InputError& error) {
-    throw cli::UsageError{option + ": " + error.what()};
-  }
-}
-
 ReplayOptions read_replay_options(const cli::Invocation& call) {
   ReplayOptions options;
   std::vector<std::string> modes;
@@ -80,12 +71,12 @@ ReplayOptions read_replay_options(const cli::Invocation& call) {
   }
   if (since && !options.history) throw cli::UsageError{"--since is only for --history"};
   if (cpus) {
-    options.cpus = value_of_option(
-        "--cpus", [&] { return config::parse_integer(*cpus, 1, replay::most_trace_cpus); });
+    options.cpus = cli::read_word("--cpus", *cpus, [](const std::string& word) {
+      return config::parse_integer(word, 1, replay::most_trace_cpus);
+    });
   }
   if (since) {
-    options.since =
-        cli::now() - value_of_option("--since", [&] { return config::parse_duration(*since); });
+    options.since = cli::now() - cli::read_word("--since", *since, config::parse_duration);
   }
   auto inputs = options.config_files;
   inputs.push_back(options.trace);
