@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "config/nomad/base64.hpp"
 #include "config/nomad/ids.hpp"
 #include "config/nomad/job/document.hpp"
 #include "config/nomad/job/submission.hpp"

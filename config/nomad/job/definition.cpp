@@ -2,6 +2,7 @@
 #include <set>
 
 #include "config/nomad/attributes.hpp"
+#include "config/nomad/base64.hpp"
 #include "config/nomad/job/parts.hpp"
 #include "config/scan.hpp"
 #include "protocol/records/labels.hpp"

@@ -79,7 +79,4 @@ class Fields {
   std::vector<std::string> read_;  ///< In lower case.
 };
 
-std::string to_base64(std::string_view bytes);
-std::optional<std::string> from_base64(std::string_view text);
-
 }  // namespace troupe::config::nomad

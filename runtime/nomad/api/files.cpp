@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "config/nomad/base64.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/nomad/api/routes.hpp"
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "config/nomad/attributes.hpp"
+#include "config/nomad/base64.hpp"
 #include "protocol/records/attributes.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/nomad/api/routes.hpp"

@@ -1,3 +1,4 @@
+#include "config/nomad/base64.hpp"
 #include "config/nomad/job/document.hpp"
 #include "protocol/records/attributes.hpp"
 #include "runtime/nomad/api/routes.hpp"
