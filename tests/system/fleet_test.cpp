@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "tests/site/fleet.hpp"
+#include "tests/support/as_root.hpp"
 
 namespace troupe::test::fleet {
 
@@ -115,7 +116,7 @@ BOOST_AUTO_TEST_CASE(a_nodes_log_level_changes_live) {
 }
 
 BOOST_AUTO_TEST_CASE(a_user_runs_as_that_user_and_touches_nothing_of_others,
-                     *boost::unit_test::precondition([](auto) { return ::geteuid() == 0; })) {
+                     *boost::unit_test::precondition(as_root)) {
   const auto& a = add("a", 2);
   std::filesystem::permissions(a.folder.path(), std::filesystem::perms{0755});
   std::filesystem::copy(TROUPE_BIN_DIR "/troupe", a.folder / "client");

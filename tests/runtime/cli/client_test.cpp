@@ -7,6 +7,7 @@
 #include "fake_daemon.hpp"
 #include "protocol/records/frame.hpp"
 #include "runtime/client/output_cursor.hpp"
+#include "tests/support/as_root.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace troupe::test {
@@ -22,10 +23,6 @@ auto mentions(const std::string& part) {
   return [part](const std::exception& error) {
     return std::string_view{error.what()}.find(part) != std::string_view::npos;
   };
-}
-
-boost::test_tools::assertion_result is_root(boost::unit_test::test_unit_id) {
-  return ::geteuid() == 0;
 }
 
 }  // namespace
@@ -125,7 +122,7 @@ BOOST_AUTO_TEST_CASE(large_frames_pass_and_oversized_ones_are_never_sent) {
 }
 
 BOOST_AUTO_TEST_CASE(no_environment_goes_to_another_users_daemon,
-                     *boost::unit_test::precondition(is_root)) {
+                     *boost::unit_test::precondition(as_root)) {
   constexpr uid_t stranger = 65534;
   std::filesystem::permissions(folder.path(), std::filesystem::perms::all);
   BOOST_TEST_REQUIRE(::seteuid(stranger) == 0);

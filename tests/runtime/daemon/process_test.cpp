@@ -12,6 +12,7 @@
 #include "runtime/daemon/process/logging.hpp"
 #include "runtime/daemon/process/node_name.hpp"
 #include "runtime/daemon/process/notify.hpp"
+#include "tests/support/as_root.hpp"
 #include "tests/support/small_disk.hpp"
 
 namespace troupe::test {
@@ -21,7 +22,6 @@ namespace fs = std::filesystem;
 using boost::unit_test::precondition;
 using Words = std::vector<std::string>;
 
-bool is_root(boost::unit_test::test_unit_id) { return ::geteuid() == 0; }
 unsigned mode_of(const fs::path& path) {
   return static_cast<unsigned>(fs::status(path).permissions());
 }
@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(a_missing_program_gets_a_warning) {
   BOOST_TEST(warnings[0].starts_with(file.string() + ":2:"), warnings[0]);
 }
 
-BOOST_AUTO_TEST_CASE(root_refuses_a_program_that_others_can_replace, *precondition(is_root)) {
+BOOST_AUTO_TEST_CASE(root_refuses_a_program_that_others_can_replace, *precondition(as_root)) {
   const auto program = scratch.write("prolog", "#!/bin/sh\n");
   const auto file = scratch.write("c.toml", "[hooks]\nprolog = \"" + program.string() + "\"\n");
   const auto no_warning = [](const std::string& text) { BOOST_ERROR(text); };
@@ -197,11 +197,11 @@ BOOST_AUTO_TEST_CASE(the_modes_of_a_new_home_ignore_the_umask) {
   const auto usual = ::umask(077);
   const HomeLock lock{Home{scratch / "parent/home"}};
   ::umask(usual);
-  BOOST_TEST(mode_of(scratch / "parent") == (is_root({}) ? 0755U : 0700U));
-  BOOST_TEST(mode_of(scratch / "parent/home") == (is_root({}) ? 0711U : 0700U));
+  BOOST_TEST(mode_of(scratch / "parent") == (::geteuid() == 0 ? 0755U : 0700U));
+  BOOST_TEST(mode_of(scratch / "parent/home") == (::geteuid() == 0 ? 0711U : 0700U));
 }
 
-BOOST_AUTO_TEST_CASE(root_refuses_a_home_that_others_could_replace, *precondition(is_root)) {
+BOOST_AUTO_TEST_CASE(root_refuses_a_home_that_others_could_replace, *precondition(as_root)) {
   for (const auto* name : {"open", "sticky", "theirs"}) fs::create_directory(scratch / name);
   fs::permissions(scratch / "open", fs::perms{0777});
   fs::permissions(scratch / "sticky", fs::perms{01777});

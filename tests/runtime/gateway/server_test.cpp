@@ -7,6 +7,7 @@
 
 #include "fixture.hpp"
 #include "runtime/gateway/socket/request_weight.hpp"
+#include "tests/support/as_root.hpp"
 #include "tests/support/property.hpp"
 
 namespace troupe::test {
@@ -19,8 +20,6 @@ const api::ListNodes question;
 
 api::Submit bulky_request(size_t bytes) { return {.payload = {.script = std::string(bytes, '#')}}; }
 OutputChunk bulky_answer(size_t bytes) { return {std::string(bytes, 'x')}; }
-
-bool is_root(boost::unit_test::test_unit_id) { return ::geteuid() == 0; }
 
 std::set<int> inheritable_descriptors() {
   std::set<int> found;
@@ -130,7 +129,7 @@ BOOST_AUTO_TEST_CASE(no_descriptor_reaches_a_child) {
 }
 
 BOOST_AUTO_TEST_CASE(root_serves_a_nameless_user_by_number,
-                     *boost::unit_test::precondition(is_root)) {
+                     *boost::unit_test::precondition(as_root)) {
   constexpr uid_t nameless = 54321;
   fs::permissions(home.path, fs::perms{0711});
   const RawClient client;

@@ -6,16 +6,13 @@
 #include "runtime/programs/calls.hpp"
 #include "runtime/programs/program_runner.hpp"
 #include "site.hpp"
+#include "tests/support/as_root.hpp"
 
 namespace troupe::test {
 namespace {
 
 using namespace std::literals;
 using shepherd::Leftovers;
-
-boost::test_tools::assertion_result as_root(boost::unit_test::test_unit_id) {
-  return ::geteuid() == 0;
-}
 
 struct Runner : SiteFolder {
   static ProgramCall call_of(const std::string& path, Duration timeout = 10min) {

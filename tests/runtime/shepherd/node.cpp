@@ -22,10 +22,6 @@ void kill_process(pid_t pid) {
   BOOST_REQUIRE(eventually([&] { return !is_alive(pid); }));
 }
 
-boost::test_tools::assertion_result as_root(boost::unit_test::test_unit_id) {
-  return ::geteuid() == 0;
-}
-
 boost::test_tools::assertion_result with_memory_limits(boost::unit_test::test_unit_id) {
   static const bool available = Node{}.survey().warnings.empty();
   return available;

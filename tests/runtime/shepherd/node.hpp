@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/host/launcher_process.hpp"
+#include "tests/support/as_root.hpp"
 #include "tests/support/eventually.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -29,7 +30,6 @@ bool is_alive(pid_t pid);
 void kill_process(pid_t pid);
 
 // Preconditions.
-boost::test_tools::assertion_result as_root(boost::unit_test::test_unit_id);
 boost::test_tools::assertion_result with_memory_limits(boost::unit_test::test_unit_id);
 
 /// A real launcher on a scratch spool, with all that it has said. Jobs run in the scratch folder.

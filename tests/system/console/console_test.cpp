@@ -4,6 +4,7 @@
 
 #include "tests/site/fleet.hpp"
 #include "tests/site/scenario.hpp"
+#include "tests/support/as_root.hpp"
 
 namespace troupe::test::inside {
 
@@ -22,12 +23,6 @@ boost::test_tools::assertion_result has_tmux(boost::unit_test::test_unit_id) {
   return result;
 }
 
-boost::test_tools::assertion_result can_be_another_user(boost::unit_test::test_unit_id) {
-  boost::test_tools::assertion_result result{::geteuid() == 0};
-  result.message() << "it takes root to act as another user";
-  return result;
-}
-
 using boost::unit_test::precondition;
 
 #define IN_TMUX(name, Fixture, ...)                                                           \
@@ -40,7 +35,7 @@ IN_TMUX(an_actor_is_found_opened_traced_and_crashed, Cluster)
 IN_TMUX(jobs_show_why_and_their_output_and_acts_ask_first, Cluster)
 IN_TMUX(it_survives_a_resize_and_a_restart_with_or_without_colour, Cluster)
 IN_TMUX(a_frozen_node_holds_nothing_up_seen_from_another_node, TwoNodes)
-IN_TMUX(another_user_sees_no_secret, Cluster, precondition(can_be_another_user))
+IN_TMUX(another_user_sees_no_secret, Cluster, precondition(as_root))
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_SUITE(commands)

@@ -6,6 +6,7 @@
 
 #include "tests/site/fleet.hpp"
 #include "tests/site/scenario.hpp"
+#include "tests/support/as_root.hpp"
 
 namespace troupe::test {
 namespace {
@@ -39,12 +40,6 @@ struct WithHttp : Site {
   WithHttp() { ok({"up", "--name", "n1", "--http", linking::free_address().text()}); }
 };
 
-boost::test_tools::assertion_result is_run_by_root(boost::unit_test::test_unit_id) {
-  boost::test_tools::assertion_result result{::geteuid() == 0};
-  result.message() << "it needs root";
-  return result;
-}
-
 boost::test_tools::assertion_result bubblewrap_works(boost::unit_test::test_unit_id) {
   const auto tried =
       Site{}.shell("bwrap --unshare-pid --unshare-net --ro-bind / / --proc /proc true");
@@ -70,7 +65,7 @@ BOOST_AUTO_TEST_SUITE(hosting)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", calls_reach_it_with_their_words_and_caller)
 EXTENSION_SCENARIO(WithHttp, "hosting.sh", calls_come_over_http_too)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", only_administrators_restart_it,
-                   *boost::unit_test::precondition(is_run_by_root))
+                   *boost::unit_test::precondition(as_root))
 EXTENSION_SCENARIO(Cluster, "hosting.sh", it_judges_submissions_or_its_fallback_does)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", no_event_is_missed_and_state_counts_each_once)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", a_library_that_does_not_fit_is_refused_by_name)

@@ -4,6 +4,7 @@
 
 #include "tests/site/fleet.hpp"
 #include "tests/site/scenario.hpp"
+#include "tests/support/as_root.hpp"
 
 namespace troupe::test {
 namespace {
@@ -15,12 +16,6 @@ boost::test_tools::assertion_result with_nomad(boost::unit_test::test_unit_id) {
   boost::test_tools::assertion_result result{
       std::filesystem::exists(nomad_folder() / "nomad", unreadable)};
   result.message() << "no nomad; scripts/install-nomad installs it";
-  return result;
-}
-
-boost::test_tools::assertion_result as_root(boost::unit_test::test_unit_id) {
-  boost::test_tools::assertion_result result{::geteuid() == 0};
-  result.message() << "only root can run another user's job";
   return result;
 }
 
