@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <optional>
 
 #include "runtime/client/deadline.hpp"
 #include "runtime/client/standard_streams.hpp"

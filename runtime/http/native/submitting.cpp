@@ -3,6 +3,9 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <array>
+#include <utility>
+
 #include "config/job/environment.hpp"
 #include "config/job/troupe_options.hpp"
 #include "protocol/records/text.hpp"

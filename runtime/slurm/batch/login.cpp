@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <optional>
 
 #include "config/scan.hpp"
 #include "protocol/records/limits.hpp"
