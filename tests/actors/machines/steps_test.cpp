@@ -7,8 +7,8 @@
 #include "actors/job/step_record.hpp"
 #include "actors/job/validate.hpp"
 #include "protocol/records/text.hpp"
-#include "tests/actors/machines/two_nodes.hpp"
 #include "tests/support/property.hpp"
+#include "two_nodes.hpp"
 
 namespace troupe::test::job_steps {
 
