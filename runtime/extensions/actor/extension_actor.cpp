@@ -290,7 +290,10 @@ class ExtensionActor : public Actor {
   void follow() {
     publish_status();
     fetch({.after = memory_.cursor, .patience = feed_patience}, [this](FeedPage& page) {
-      if (page.entries.empty()) return follow();
+      if (page.entries.empty()) {
+        memory_.cursor = page.read_to;  // Past the mark that a restore leaves.
+        return follow();
+      }
       std::ranges::move(page.entries, std::back_inserter(events_));
       go_on();
     });

@@ -92,6 +92,8 @@ class Feed {
         if (wants(entry)) events.push_back(cluster_event(entry));
         read_to_ = entry.sequence;
       }
+      // The mark that a restore leaves has a number, but is no entry.
+      read_to_ = page.read_to;
     } while (events.empty() && !deadline.has_passed());
     return events;
   }

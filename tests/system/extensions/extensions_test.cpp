@@ -73,6 +73,7 @@ EXTENSION_SCENARIO(Cluster, "hosting.sh", only_administrators_restart_it,
                    *boost::unit_test::precondition(is_run_by_root))
 EXTENSION_SCENARIO(Cluster, "hosting.sh", it_judges_submissions_or_its_fallback_does)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", no_event_is_missed_and_state_counts_each_once)
+EXTENSION_SCENARIO(Site, "hosting.sh", its_state_and_cursor_outlast_a_restore)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", a_library_that_does_not_fit_is_refused_by_name)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", a_job_runs_with_its_executor_or_not_at_all)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", a_nomad_driver_may_name_it)

@@ -99,6 +99,17 @@ no_event_is_missed_and_state_counts_each_once() {
   soon drained troupe call probe get n1
 }
 
+# With no node, nothing follows the restore's mark.
+its_state_and_cursor_outlast_a_restore() {
+  troupe up --no-node >/dev/null
+  with_probe
+  prints 1 troupe call probe set kept 1
+  { troupe down && troupe backup copy && troupe restore --replace copy && troupe up; } >said 2>&1 ||
+    fail "$(<said)"
+  prints 1 troupe call probe get kept
+  soon '' shows '"cursor": 1000000000' troupe actor show --json /controller/extensions/probe
+}
+
 a_library_that_does_not_fit_is_refused_by_name() {
   local file=$'[extensions.odd]\nlibrary = "'$PWD$'/odd.so"\nruns_on = "both"'
   echo "$file" >odd.toml

@@ -114,4 +114,20 @@ def events_resume_across_a_restart() -> None:
     api.refuses(404, "job 999999", "GET", "events?job=999999")
 
 
+def events_and_tokens_outlast_a_restore() -> None:
+    api = start()
+    api.submit(command=["true"], hold=True)
+    troupe("down")
+    troupe("backup", "copy")
+    troupe("restore", "--replace", "copy")
+    troupe("up")
+    api.submit(command=["true"], hold=True)
+
+    after, jobs = 0, []
+    while (page := api.get("events", after=after, limit=1))["events"]:
+        after = page["next"]
+        jobs += [each["job"]["id"] for each in page["events"] if each["kind"] == "submitted"]
+    assert jobs == ["1", "10000002"]
+
+
 play(globals())
