@@ -166,6 +166,21 @@ void refuse_contradictions(const Flags& flags) {
             "--certificate-lifetime needs --listen ADDR:PORT");
 }
 
+/// The home's own store is then empty, or as it was before the move: its ids would be used again,
+/// and its pending jobs run again.
+void refuse_to_forget_the_store(const Flags& given, const Home& home) {
+  if (given.store || !given.join.empty()) return;
+  try {
+    if (!last_flags(home).store) return;
+  } catch (const std::runtime_error&) {
+    return;  // Giving the flags again is how that file is mended.
+  }
+  throw std::runtime_error{
+      "this home's last daemon kept its state in PostgreSQL, and flags replace all the last ones; "
+      "give --store again, or to leave that database, first remove " +
+      printable(home.flags_file())};
+}
+
 bool says_only_how_to_start(const CLI::App& app) {
   return std::ranges::all_of(app.parse_order(), [](const CLI::Option* option) {
     return option->check_lname("background") || option->check_lname("notify-fd");
@@ -190,7 +205,10 @@ std::optional<Flags> parse_flags(int argc, char** argv, const Home& home) {
     throw std::runtime_error{printable(cut_at_url(error.what())) + "; see `trouped --help`"};
   }
   refuse_contradictions(given);
-  if (!says_only_how_to_start(app)) return given;
+  if (!says_only_how_to_start(app)) {
+    refuse_to_forget_the_store(given, home);
+    return given;
+  }
   auto flags = last_flags(home);
   flags.background = given.background;
   flags.notify_fd = given.notify_fd;

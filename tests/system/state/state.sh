@@ -139,6 +139,7 @@ a_site_moves_to_postgres_and_back_while_a_job_runs() {
   quietly troupe backup copy
   quietly troupe down
 
+  refuses 1 "give --store again" troupe up --name n1
   rm "$TROUPE_HOME/flags"
   quietly troupe restore --replace copy
   up_with
