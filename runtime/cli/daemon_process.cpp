@@ -11,6 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "runtime/cli/output.hpp"
 #include "runtime/client/deadline.hpp"
 #include "runtime/client/standard_streams.hpp"
 #include "runtime/posix/url_secrets.hpp"
@@ -105,7 +106,7 @@ StartingDaemon spawn_daemon(const Home& home, const std::vector<std::string>& fl
                                  std::to_string(notify_fd)};
   words.insert(words.end(), flags.begin(), flags.end());
   const auto store = extract_store_url(words);
-  hide_urls_in_arguments();
+  if (const auto warning = hide_urls_in_arguments()) warn(*warning);
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
 

@@ -95,7 +95,7 @@ void run(int argc, char** argv, StartupNotice& notice) {
   const auto home = home_to_serve();
   const auto flags = parse_flags(argc, argv, home);
   if (!flags) return;
-  hide_urls_in_arguments();
+  if (const auto warning = hide_urls_in_arguments()) notice.warn(*warning);
   auto settings = settings_from(*flags, home, notice);
   settings.keep_history = flags->keep_history;
   settings.store_url = flags->store;

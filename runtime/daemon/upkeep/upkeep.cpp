@@ -108,7 +108,7 @@ std::optional<int> run_upkeep(int argc, char** argv) {
   const std::string_view name = argc > 1 ? argv[1] : "";
   if (name != "backup" && name != "restore") return std::nullopt;
   return cli::dispatch({argv + 1, argv + argc}, [](const cli::Invocation& call) {
-    hide_urls_in_arguments();
+    if (const auto warning = hide_urls_in_arguments()) cli::warn(*warning);
     return call.name == "backup" ? back_up(call) : restore(call);
   });
 }

@@ -160,6 +160,7 @@ the_password_is_kept_in_the_flags_alone() {
   is_hidden refusal
 
   on c1 up --store="$(url_with "$password")" --log-level debug >said 2>&1 || fail "$(<said)"
+  matches "warning: .*the store's password" "$(<said)"
   prints ran on c1 run -- echo ran
   TROUPE_HOME=$PWD/home-c2 trouped --no-node --store "$(url_with "$password")" 2>logged &
   soon 1 grep -c serves logged
@@ -171,4 +172,10 @@ the_password_is_kept_in_the_flags_alone() {
   on c1 down >said
   on c1 up >said 2>&1 || fail "$(<said)"
   prints succeeded state_at c1 1
+
+  (umask 077 && echo "*:*:troupe:troupe:$password" >pgpass)
+  PGPASSFILE=$PWD/pgpass on c3 up --no-node \
+    --store "postgresql://troupe@/troupe?host=$postgres_folder&port=5432" >said 2>&1 || fail "$(<said)"
+  [[ $(<said) != *password* ]] || fail "$(<said)"
+  is_hidden home-c3/flags
 }
