@@ -15,6 +15,16 @@ const char* const while_changing = "the active controller is changing";
 
 Instant wall_clock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
+/// A standby enrols by itself, so it needs no one's help to replace that file.
+void discard_if_damaged(const std::string& identity_file) {
+  try {
+    link::load_identity(identity_file);
+  } catch (const std::runtime_error&) {
+    if (::unlink(identity_file.c_str()) != 0) throw_errno("cannot remove " + identity_file);
+    spdlog::warn("{} was damaged, so this standby enrols again", printable(identity_file));
+  }
+}
+
 /// For a standby that has no node. It keeps its name, so as not to fill the roster.
 std::string name_without_node(const std::string& identity_file) {
   constexpr std::string_view prefix = "standby-";
@@ -143,6 +153,7 @@ std::shared_ptr<link::Dialer> Standby::dialer_for(const std::string& address) {
   if (address.empty() || !authority_) return nullptr;
   try {
     const auto file = settings_.home.path + "/standby-identity";
+    discard_if_damaged(file);
     const auto name = settings_.node ? settings_.node->name : name_without_node(file);
     auto dialer = std::make_shared<link::Dialer>(link::JoinSettings{
         .controllers = {link::HostPort::parse(address)},

@@ -145,6 +145,15 @@ a_stop_or_a_restart_does_not_wait_for_the_lease() {
   prints pending state_at c2 1
 }
 
+a_standby_replaces_its_damaged_identity() {
+  controller 1 --no-node
+  controller 2 --no-node
+  on c2 down >said
+  echo garbage >home-c2/standby-identity
+  controller 2 --no-node
+  prints 1 on c2 submit --hold -- true
+}
+
 the_password_is_kept_in_the_flags_alone() {
   local password=hush$RANDOM$RANDOM
   sql "CREATE ROLE troupe LOGIN PASSWORD '$password'"
