@@ -143,6 +143,11 @@ void Standby::warn_at_start() {
   if (!enrolment_trouble_.empty()) {
     settings_.warn("it has not joined that one yet, and keeps trying: " + enrolment_trouble_);
   }
+  if (authority_ && !port_) {
+    settings_.warn(
+        "this cluster accepts nodes, and none could reach this controller once it takes over; "
+        "start it with --listen ADDR:PORT");
+  }
   if (!settings_.config || !would_replace_config(*store_, *settings_.config)) return;
   settings_.warn(
       "--config differs from the cluster's configuration, which a standby leaves as it is; to "

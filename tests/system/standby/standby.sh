@@ -134,6 +134,7 @@ a_stop_or_a_restart_does_not_wait_for_the_lease() {
   prints 1 on c1 submit --hold -- true
 
   on c2 up --no-node --store "$postgres_url" >said 2>&1 || fail "$(<said)"
+  matches "none could reach this controller" "$(<said)"
   on c1 down >said
   soon c2 active
   soon pending state_at c2 1
