@@ -43,12 +43,24 @@ api::Response ask_once(const Serve& serve, const Stream& client, const User& use
 api::Response ask_daemon(const Serve& serve, const Stream& client, const User& user,
                          api::Request request) {
   auto* submit = std::get_if<api::Submit>(&request);
-  if (submit != nullptr && submit->key.empty()) submit->key = client::random_key();
+  std::string advice;
+  if (submit != nullptr && submit->key.empty()) {
+    submit->key = client::random_key();
+    advice =
+        "; the job may have been accepted, so to have it only once send it again with the header "
+        "Idempotency-Key: " +
+        submit->key;
+  }
   const Deadline deadline{time_for_retries(request)};
   for (unsigned tries = 0;; ++tries) {
     auto response = ask_once(serve, client, user, request);
-    const auto* refusal = std::get_if<Refusal>(&response);
-    if (refusal == nullptr || refusal->kind != RefusalKind::unavailable || deadline.has_passed()) {
+    auto* refusal = std::get_if<Refusal>(&response);
+    if (refusal == nullptr) return response;
+    const bool is_unavailable = refusal->kind == RefusalKind::unavailable;
+    if (!is_unavailable || deadline.has_passed()) {
+      // A store that is away cannot tell what became of an earlier try.
+      const bool follows_doubt = tries > 0 && refusal->kind == RefusalKind::storage;
+      if (is_unavailable || follows_doubt) refusal->message += advice;
       return response;
     }
     client.await(-1, Deadline{backoff(5ms, tries, 250ms)});

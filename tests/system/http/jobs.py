@@ -5,7 +5,7 @@ import os
 import threading
 from pathlib import Path
 
-from harness import ME, frames, gated, open_gate, play, start, troupe
+from harness import ME, Api, frames, free_address, gated, open_gate, play, start, troupe
 
 
 def a_job_starts_as_at_a_login() -> None:
@@ -128,6 +128,22 @@ def events_and_tokens_outlast_a_restore() -> None:
         after = page["next"]
         jobs += [each["job"]["id"] for each in page["events"] if each["kind"] == "submitted"]
     assert jobs == ["1", "10000002"]
+
+
+def a_submission_whose_fate_is_unknown_names_its_key() -> None:
+    hook = Path("hook").absolute()
+    hook.write_text(f"#!/bin/sh\nkill -KILL $(cat {os.environ['TROUPE_HOME']}/trouped.pid)\n")
+    hook.chmod(0o755)
+    Path("cluster.toml").write_text(f'[hooks]\nsubmit = "{hook}"\n')
+    link, own = free_address(), free_address()
+    troupe("up", "--no-node", "--listen", link, "--config", "cluster.toml")
+    Path("token").write_text(troupe("node", "token"))
+    api = Api(own, troupe("token", "create").strip())
+    try:
+        troupe("up", "--join", link, "--token-file", "token", "--http", own, home="n2")
+        api.refuses(503, "Idempotency-Key: ", "POST", "jobs", {"command": ["true"]})
+    finally:
+        troupe("down", home="n2")
 
 
 play(globals())
