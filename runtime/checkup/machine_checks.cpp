@@ -4,6 +4,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "protocol/records/codec.hpp"
@@ -137,6 +138,7 @@ void check_permissions(const Home& home, Findings& findings) {
   check_secret(home.flags_file(), findings);
   const auto flags = RememberedFlags::in(home);
   if (flags.token_file) check_secret(*flags.token_file, findings);
+  if (flags.http_key) check_secret(*flags.http_key, findings);
   if (flags.config_file) {
     check_exposure(*flags.config_file, Severity::warning, "permissions", findings);
   }
@@ -198,6 +200,17 @@ void check_certificate(Instant issued_at, Instant expires_at, Instant now, Findi
   findings.push_back({Severity::problem, "certificate",
                       "the node's certificate expired at " + to_text(expires_at),
                       "put what `troupe node token` prints into the node's --token-file"});
+}
+
+void check_http_certificate(const std::string& path, Instant issued_at, Instant expires_at,
+                            Instant now, Findings& findings) {
+  const auto notice = std::min<Duration>((expires_at - issued_at) / 4, std::chrono::days{14});
+  if (now < expires_at - notice) return;
+  const bool has_expired = now >= expires_at;
+  findings.push_back({has_expired ? Severity::problem : Severity::warning, "certificate",
+                      "the HTTP certificate " + path +
+                          (has_expired ? " expired at " : " expires at ") + to_text(expires_at),
+                      "replace it and its key; the daemon reads them again by itself"});
 }
 
 }  // namespace troupe::checkup

@@ -13,8 +13,10 @@ struct RememberedFlags {
   std::optional<std::string> config_file;
   std::optional<std::string> token_file;
   std::optional<std::string> store;
+  std::optional<std::string> http_cert;
+  std::optional<std::string> http_key;
   bool no_node = false;
-  TROUPE_RECORD(RememberedFlags, config_file, token_file, store, no_node)
+  TROUPE_RECORD(RememberedFlags, config_file, token_file, store, http_cert, http_key, no_node)
 
   static RememberedFlags in(const Home& home);
 };
@@ -34,5 +36,8 @@ void check_node_hooks(const ClusterConfig& config, Findings& findings);
 
 /// A node's certificate, which should have been renewed after a third of its life.
 void check_certificate(Instant issued_at, Instant expires_at, Instant now, Findings& findings);
+/// That of --http-cert, which the site renews.
+void check_http_certificate(const std::string& path, Instant issued_at, Instant expires_at,
+                            Instant now, Findings& findings);
 
 }  // namespace troupe::checkup

@@ -36,6 +36,7 @@ class CheckupActor : public Actor {
     checkup::check_permissions(home_, findings);
     checkup::check_disk(home_, findings);
     examine_program(findings);
+    examine_http_certificate(findings);
     if (!node_) return checkup::check_controller_hooks(*config(), findings);
     const auto found_before = findings.size();
     checkup::check_node_hooks(*config(), findings);
@@ -49,6 +50,21 @@ class CheckupActor : public Actor {
       const auto& certificate = identity->credentials.certificate;
       checkup::check_certificate(certificate.issued_at(), certificate.expires_at(), now(),
                                  findings);
+    }
+  }
+
+  void examine_http_certificate(checkup::Findings& findings) const {
+    constexpr size_t most_bytes = size_t{1} << 20;
+    const auto path = checkup::RememberedFlags::in(home_).http_cert;
+    if (!path) return;
+    try {
+      const auto certificate = link::Certificate::from_pem(read_file(*path, most_bytes));
+      checkup::check_http_certificate(*path, certificate.issued_at(), certificate.expires_at(),
+                                      now(), findings);
+    } catch (const std::runtime_error&) {
+      findings.push_back({checkup::Severity::problem, "certificate",
+                          "no HTTP certificate can be read from " + *path,
+                          "put one there in PEM, or the daemon will not start again"});
     }
   }
 

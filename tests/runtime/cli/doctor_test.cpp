@@ -60,6 +60,18 @@ BOOST_AUTO_TEST_CASE(a_certificate_is_named_once_its_renewal_is_long_overdue) {
   BOOST_TEST(at_age(9h).starts_with("problem: the node's certificate expired"));
 }
 
+BOOST_AUTO_TEST_CASE(an_http_certificate_is_named_shortly_before_it_expires) {
+  const auto with_left = [](Duration life, Duration left) {
+    checkup::Findings findings;
+    checkup::check_http_certificate("/c", some_noon - life, some_noon, some_noon - left, findings);
+    return gist_of(findings);
+  };
+  BOOST_TEST(with_left(365 * 24h, 15 * 24h) == "");
+  BOOST_TEST(with_left(24h, 7h) == "");
+  BOOST_TEST(with_left(365 * 24h, 13 * 24h).starts_with("warning: the HTTP certificate /c"));
+  BOOST_TEST(with_left(24h, 0h).starts_with("problem: the HTTP certificate /c expired"));
+}
+
 BOOST_AUTO_TEST_CASE(a_node_that_is_meant_to_be_away_is_no_problem) {
   NodeStatus node{.record = {.has_joined = true}};
   BOOST_TEST(gist_of(troubles_of(node)) == "problem: it is unreachable (absent)");

@@ -166,7 +166,9 @@ def tls_is_required_off_loopback_and_renews() -> None:
     Path("cert.pem").write_text("half written")
     os.utime("cert.pem", (time.time() - 60,) * 2)
     submit_through(first)
+    assert "no HTTP certificate can be read" in attempt("doctor").stdout
     submit_through(certify("second"))
+    assert "certificate" not in attempt("doctor").stdout
 
 
 play(globals())
