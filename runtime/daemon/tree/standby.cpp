@@ -15,6 +15,16 @@ const char* const while_changing = "the active controller is changing";
 
 Instant wall_clock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
+/// A standby enrols by itself, so it needs no one's help to replace that file.
+void discard_if_damaged(const std::string& identity_file) {
+  try {
+    link::load_identity(identity_file);
+  } catch (const std::runtime_error&) {
+    if (::unlink(identity_file.c_str()) != 0) throw_errno("cannot remove " + identity_file);
+    spdlog::warn("{} was damaged, so this standby enrols again", printable(identity_file));
+  }
+}
+
 /// For a standby that has no node. It keeps its name, so as not to fill the roster.
 std::string name_without_node(const std::string& identity_file) {
   constexpr std::string_view prefix = "standby-";
@@ -133,6 +143,11 @@ void Standby::warn_at_start() {
   if (!enrolment_trouble_.empty()) {
     settings_.warn("it has not joined that one yet, and keeps trying: " + enrolment_trouble_);
   }
+  if (authority_ && !port_) {
+    settings_.warn(
+        "this cluster accepts nodes, and none could reach this controller once it takes over; "
+        "start it with --listen ADDR:PORT");
+  }
   if (!settings_.config || !would_replace_config(*store_, *settings_.config)) return;
   settings_.warn(
       "--config differs from the cluster's configuration, which a standby leaves as it is; to "
@@ -143,6 +158,7 @@ std::shared_ptr<link::Dialer> Standby::dialer_for(const std::string& address) {
   if (address.empty() || !authority_) return nullptr;
   try {
     const auto file = settings_.home.path + "/standby-identity";
+    discard_if_damaged(file);
     const auto name = settings_.node ? settings_.node->name : name_without_node(file);
     auto dialer = std::make_shared<link::Dialer>(link::JoinSettings{
         .controllers = {link::HostPort::parse(address)},

@@ -134,6 +134,7 @@ a_stop_or_a_restart_does_not_wait_for_the_lease() {
   prints 1 on c1 submit --hold -- true
 
   on c2 up --no-node --store "$postgres_url" >said 2>&1 || fail "$(<said)"
+  matches "none could reach this controller" "$(<said)"
   on c1 down >said
   soon c2 active
   soon pending state_at c2 1
@@ -143,6 +144,15 @@ a_stop_or_a_restart_does_not_wait_for_the_lease() {
   refuses 1 "the active one is $HOSTNAME:$PWD/home-c2" on c1 jobs
   on c1 down --cancel >said || fail "a standby does not stop"
   prints pending state_at c2 1
+}
+
+a_standby_replaces_its_damaged_identity() {
+  controller 1 --no-node
+  controller 2 --no-node
+  on c2 down >said
+  echo garbage >home-c2/standby-identity
+  controller 2 --no-node
+  prints 1 on c2 submit --hold -- true
 }
 
 the_password_is_kept_in_the_flags_alone() {
@@ -160,6 +170,7 @@ the_password_is_kept_in_the_flags_alone() {
   is_hidden refusal
 
   on c1 up --store="$(url_with "$password")" --log-level debug >said 2>&1 || fail "$(<said)"
+  matches "warning: .*the store's password" "$(<said)"
   prints ran on c1 run -- echo ran
   TROUPE_HOME=$PWD/home-c2 trouped --no-node --store "$(url_with "$password")" 2>logged &
   soon 1 grep -c serves logged
@@ -171,4 +182,10 @@ the_password_is_kept_in_the_flags_alone() {
   on c1 down >said
   on c1 up >said 2>&1 || fail "$(<said)"
   prints succeeded state_at c1 1
+
+  (umask 077 && echo "*:*:troupe:troupe:$password" >pgpass)
+  PGPASSFILE=$PWD/pgpass on c3 up --no-node \
+    --store "postgresql://troupe@/troupe?host=$postgres_folder&port=5432" >said 2>&1 || fail "$(<said)"
+  [[ $(<said) != *password* ]] || fail "$(<said)"
+  is_hidden home-c3/flags
 }
