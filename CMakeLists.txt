@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Troupe VERSION 0.1.0 LANGUAGES CXX)
 
 include(scripts/cmake/toolchain.cmake)
+include(scripts/cmake/sanitizers.cmake)
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/targets.cmake)
 

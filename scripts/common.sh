@@ -70,3 +70,15 @@ configure() {
 compile() {
   cmake --build "$build" --parallel "$(parallel_jobs)" --target "$1"
 }
+
+# run_tests [CTEST ARGUMENT...]
+run_tests() {
+  local status=0 skipped
+  ctest --test-dir "$build" --parallel "$(parallel_jobs)" --output-on-failure --no-tests=error "$@" ||
+    status=$?
+  # CTest keeps quiet about programs that pass, whatever they left out.
+  if skipped=$(grep -a '^Skipped ' "$build/Testing/Temporary/LastTest.log"); then
+    printf '\nThis machine lacks what some tests need:\n%s\n' "$skipped"
+  fi
+  return "$status"
+}

@@ -7,6 +7,11 @@ add_compile_options(-O0)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_custom_target(tests)
 
+set(timeout 600)
+if(TROUPE_SANITIZE)
+  set(timeout 3600)
+endif()
+
 troupe_library(troupe_test_support support troupe_posix Boost::unit_test_framework
                rapidcheck::rapidcheck)
 add_library(troupe_test_main OBJECT support/main.cpp)
@@ -34,9 +39,10 @@ function(troupe_test folder)
     endif()
   endforeach()
   target_compile_definitions(${name} PRIVATE TROUPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
+  troupe_sanitize(${name})
   add_dependencies(tests ${name})
   add_test(NAME ${folder} COMMAND ${name} --report_level=short)
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
 troupe_test(protocol troupe_records)
@@ -49,7 +55,7 @@ troupe_test(runtime/store troupe_store_startup)
 add_test(NAME runtime/store/postgres
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/site/with-postgres" $<TARGET_FILE:test_runtime_store>
                  --report_level=short --run_test=writes,listings,arrays,cluster_state,purging,shared)
-set_tests_properties(runtime/store/postgres PROPERTIES TIMEOUT 600)
+set_tests_properties(runtime/store/postgres PROPERTIES TIMEOUT ${timeout})
 target_compile_definitions(test_runtime_store PRIVATE TROUPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 troupe_test(runtime/shepherd troupe_runner troupe_foreman troupe_host troupe-shepherd)
 troupe_test(runtime/host troupe_host troupe-shepherd)
