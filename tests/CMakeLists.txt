@@ -76,8 +76,12 @@ target_link_libraries(test_system_http PRIVATE troupe_http_server)
 # Built with the tests, and run by hand.
 add_executable(bench_placement bench/placement.cpp)
 target_link_libraries(bench_placement PRIVATE troupe_replay)
-target_compile_options(bench_placement PRIVATE $<$<CONFIG:Release>:-O2>)
-add_dependencies(tests bench_placement)
+add_executable(bench_load bench/load.cpp)
+target_link_libraries(bench_load PRIVATE troupe_client)
+foreach(bench bench_placement bench_load)
+  target_compile_options(${bench} PRIVATE $<$<CONFIG:Release>:-O2>)
+  add_dependencies(tests ${bench})
+endforeach()
 
 # For scripts/fuzz. Of the socket's server it takes only the one file, which needs no other.
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")

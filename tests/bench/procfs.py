@@ -1,0 +1,51 @@
+"""What the kernel says of processes."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+PROC = Path("/proc")
+
+
+def field(path: Path, name: str) -> str:
+    """From a file of `NAME: VALUE` lines; empty if there is none."""
+    pairs = (line.partition(":") for line in path.read_text().splitlines())
+    return next((value.strip() for key, _, value in pairs if key.strip() == name), "")
+
+
+def kibibytes(path: Path, name: str) -> int:
+    return int(field(path, name).removesuffix("kB"))
+
+
+def living() -> set[int]:
+    found = set()
+    for status in PROC.glob("[0-9]*/status"):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if not field(status, "State").startswith("Z"):
+                found.add(int(status.parent.name))
+    return found
+
+
+def children(pid: int) -> list[int]:
+    return [each for each in living() if field(PROC / f"{each}/status", "PPid") == str(pid)]
+
+
+def program(pid: int) -> str:
+    return field(PROC / f"{pid}/status", "Name")
+
+
+def command_line(pid: int) -> bytes:
+    return (PROC / f"{pid}/cmdline").read_bytes()
+
+
+def resident_kib(pid: int) -> int:
+    return kibibytes(PROC / f"{pid}/status", "VmRSS")
+
+
+def proportional_kib(pid: int) -> int:
+    return kibibytes(PROC / f"{pid}/smaps_rollup", "Pss")
+
+
+def cpu_seconds(pid: int) -> float:
+    """By the clock that clock_getcpuclockid would name, since /proc counts only whole ticks."""
+    return time.clock_gettime(~pid << 3 | 2)
