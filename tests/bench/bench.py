@@ -78,7 +78,7 @@ class Bench:
         self._attempts.append(what)
         try:
             yield
-        except (Failure, OSError) as failure:
+        except (Failure, OSError, ValueError) as failure:
             self.results.failures.append(f"{', '.join(self._attempts)}: {failure}")
             self._say(f"FAILED {self.results.failures[-1]}")
         finally:

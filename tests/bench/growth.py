@@ -22,5 +22,6 @@ def of(results: Results) -> list[Growth]:
         Growth(small, large)
         for quantity, row in results.rows()
         if (large := results.find(quantity, row)) and (small := results.find(quantity, row // 10))
-        if small.value > 0 and large.value > 0
+        if small.value > 0 and large.value > 0 and quantity.unit != "x"
+        if round(large.size / small.size) == 10  # At a small scale, both may be the least size.
     ]

@@ -17,21 +17,20 @@ def kibibytes(path: Path, name: str) -> int:
     return int(field(path, name).removesuffix("kB"))
 
 
+def status(pid: int, name: str) -> str:
+    """Empty if the process has gone."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return field(PROC / f"{pid}/status", name)
+    return ""
+
+
 def living() -> set[int]:
-    found = set()
-    for status in PROC.glob("[0-9]*/status"):
-        with suppress(FileNotFoundError, ProcessLookupError):
-            if not field(status, "State").startswith("Z"):
-                found.add(int(status.parent.name))
-    return found
+    pids = (int(folder.name) for folder in PROC.glob("[0-9]*"))
+    return {pid for pid in pids if status(pid, "State")[:1] not in ("", "Z")}
 
 
 def children(pid: int) -> list[int]:
-    return [each for each in living() if field(PROC / f"{each}/status", "PPid") == str(pid)]
-
-
-def program(pid: int) -> str:
-    return field(PROC / f"{pid}/status", "Name")
+    return [each for each in living() if status(each, "PPid") == str(pid)]
 
 
 def command_line(pid: int) -> bytes:
@@ -40,6 +39,10 @@ def command_line(pid: int) -> bytes:
 
 def resident_kib(pid: int) -> int:
     return kibibytes(PROC / f"{pid}/status", "VmRSS")
+
+
+def anonymous_kib(pid: int) -> int:
+    return kibibytes(PROC / f"{pid}/status", "RssAnon")
 
 
 def proportional_kib(pid: int) -> int:

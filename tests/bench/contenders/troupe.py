@@ -82,6 +82,9 @@ class Troupe(Scheduler):
     def troupe(self, *words: str | Path) -> str:
         return self.call(self.programs / "troupe", *words)
 
+    def has_cgroups(self) -> bool:
+        return "/troupe-jobs-" in self.troupe("run", "--", "cat", "/proc/self/cgroup")
+
     def metrics(self) -> Record:
         return dict(json.loads(self.troupe("metrics", "--json")))
 

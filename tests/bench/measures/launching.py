@@ -6,6 +6,7 @@ from statistics import median
 
 from bench import Bench
 from contenders import Bare, Contender, Nomad, Slurm, Troupe, TroupeWithoutCgroups
+from processes import expect
 from results import Quantity, Values
 from work import Work
 
@@ -27,15 +28,7 @@ def array(bench: Bench) -> None:
     seen all end; bare is `xargs -P4`. For the cgroups' share, a daemon with them and one without
     take five turns each, and their median turns are compared."""
     bench.compare(run_array, {Troupe: ARRAY_JOBS, Bare: ARRAY_JOBS, Slurm: 1000, Nomad: 100})
-    size = bench.size(ARRAY_JOBS // CGROUP_TURNS)
-    with bench.fresh(Troupe) as usual, bench.fresh(TroupeWithoutCgroups) as without:
-        turns = [(array_rate(usual, size), array_rate(without, size)) for _ in range(CGROUP_TURNS)]
-    usual_rate, rate_without = map(median, zip(*turns, strict=True))
-    values = {
-        RATE_WITHOUT_CGROUPS: rate_without,
-        CGROUPS_SHARE: 100 * (1 - usual_rate / rate_without),
-    }
-    bench.record(Troupe.name, ARRAY_JOBS, size * CGROUP_TURNS, values)
+    bench.record(Troupe.name, ARRAY_JOBS, bench.size(ARRAY_JOBS), cost_of_cgroups(bench))
 
 
 def separate(bench: Bench) -> None:
@@ -61,6 +54,18 @@ def array_rate(contender: Contender, count: int) -> float:
     began = time.monotonic()
     contender.submit_array(work)
     return finishing_rate(contender, work, began)
+
+
+def cost_of_cgroups(bench: Bench) -> Values:
+    size = bench.size(ARRAY_JOBS // CGROUP_TURNS)
+    with bench.fresh(Troupe) as usual, bench.fresh(TroupeWithoutCgroups) as without:
+        expect("jobs have cgroups", (usual.has_cgroups(), without.has_cgroups()), (True, False))
+        turns = [(array_rate(usual, size), array_rate(without, size)) for _ in range(CGROUP_TURNS)]
+    usual_rate, rate_without = map(median, zip(*turns, strict=True))
+    return {
+        RATE_WITHOUT_CGROUPS: rate_without,
+        CGROUPS_SHARE: 100 * (1 - usual_rate / rate_without),
+    }
 
 
 def run_separately(contender: Contender, count: int) -> Values:

@@ -12,6 +12,7 @@ from work import LastingWork
 HELPER_MEMORY = Quantity("helper memory per running job", "KiB")
 IDLE_CPU = Quantity("idle node daemon, share of a core", "%")
 IDLE_MEMORY = Quantity("idle node daemon, memory", "MiB")
+IDLE_ANONYMOUS_MEMORY = Quantity("the part of it that is not mapped files", "MiB")
 
 RUNNING_JOBS = 60
 IDLE_SECONDS = 30
@@ -45,7 +46,7 @@ def weigh_helpers(scheduler: Scheduler, count: int) -> Values:
 
 
 def job_processes() -> set[int]:
-    return {pid for pid in procfs.living() if procfs.program(pid) == LastingWork.PROGRAM}
+    return {pid for pid in procfs.living() if procfs.status(pid, "Name") == LastingWork.PROGRAM}
 
 
 def watch_idle(scheduler: Scheduler, seconds: int) -> Values:
@@ -56,4 +57,5 @@ def watch_idle(scheduler: Scheduler, seconds: int) -> Values:
     return {
         IDLE_CPU: 100 * (sum(map(procfs.cpu_seconds, processes)) - before) / seconds,
         IDLE_MEMORY: sum(map(procfs.resident_kib, processes)) / 1024,
+        IDLE_ANONYMOUS_MEMORY: sum(map(procfs.anonymous_kib, processes)) / 1024,
     }

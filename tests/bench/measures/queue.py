@@ -51,13 +51,13 @@ class Backlog:
 
 def memory(_: Bench, backlog: Backlog) -> Values:
     """What the controller's resident memory has grown by since its queue was empty, for each
-    separate job that is eligible but finds no room."""
+    job of a long queue: 10,000, 100,000 and 1,000,000 separate ones, eligible but without room."""
     grown = procfs.resident_kib(backlog.scheduler.controller.pid) - backlog.empty_kib
     return {MEMORY_PER_JOB: grown / backlog.size}
 
 
 def listing(_: Bench, backlog: Backlog) -> Values:
-    """`troupe jobs`, `squeue` or `nomad job status` on that queue, median of 5; and `troupe show`,
+    """`troupe jobs`, `squeue` or `nomad job status` on the long queue, median of 5; and `troupe show`,
     `scontrol show job` or `nomad job status -short`, median of 21."""
     scheduler, job = backlog.scheduler, backlog.late_job
 
@@ -71,7 +71,7 @@ def listing(_: Bench, backlog: Backlog) -> Values:
 
 
 def backlog(bench: Bench, backlog: Backlog) -> Values:
-    """The median start latency of jobs that fit into the one free CPU, behind that queue. They
+    """The median start latency of jobs that fit into the one free CPU, behind the long queue. They
     take turns with jobs on a fresh daemon. Troupe only."""
     if not isinstance(backlog.scheduler, Troupe):
         return {}
@@ -80,7 +80,7 @@ def backlog(bench: Bench, backlog: Backlog) -> Values:
 
 
 def restart(_: Bench, backlog: Backlog) -> Values:
-    """From starting the controller on that queue to its answer about a late job; for Troupe, also
+    """From starting the controller on the long queue to its answer about a late job; for Troupe, also
     until it has counted all jobs and run a new one. It was stopped with SIGKILL, but Slurm's, which
     would lose jobs, with SIGTERM."""
     scheduler = backlog.scheduler
