@@ -11,8 +11,9 @@ from results import Quantity, Values
 from work import Work
 
 ARRAY_RATE = Quantity("no-op array", "/s")
-RATE_WITHOUT_CGROUPS = Quantity("no-op array without cgroups", "/s")
-CGROUPS_SHARE = Quantity("cgroups' share of its cost", "%")
+RATE_WITH_CGROUPS = Quantity("no-op arrays by turns, with cgroups", "/s")
+RATE_WITHOUT_CGROUPS = Quantity("no-op arrays by turns, without cgroups", "/s")
+CGROUPS_SHARE = Quantity("cgroups' share of the cost", "%")
 SEPARATE_RATE = Quantity("separate submissions, end to end", "/s")
 MEDIAN_LATENCY = Quantity("first instruction, median", "ms")
 TAIL_LATENCY = Quantity("first instruction, 99th percentile", "ms")
@@ -63,6 +64,7 @@ def cost_of_cgroups(bench: Bench) -> Values:
         turns = [(array_rate(usual, size), array_rate(without, size)) for _ in range(CGROUP_TURNS)]
     usual_rate, rate_without = map(median, zip(*turns, strict=True))
     return {
+        RATE_WITH_CGROUPS: usual_rate,
         RATE_WITHOUT_CGROUPS: rate_without,
         CGROUPS_SHARE: 100 * (1 - usual_rate / rate_without),
     }

@@ -57,8 +57,8 @@ def memory(_: Bench, backlog: Backlog) -> Values:
 
 
 def listing(_: Bench, backlog: Backlog) -> Values:
-    """`troupe jobs`, `squeue` or `nomad job status` on the long queue, median of 5; and `troupe show`,
-    `scontrol show job` or `nomad job status -short`, median of 21."""
+    """`troupe jobs`, `squeue` or `nomad job status` on the long queue, median of 5; and
+    `troupe show`, `scontrol show job` or `nomad job status -short`, median of 21."""
     scheduler, job = backlog.scheduler, backlog.late_job
 
     def list_all() -> None:
@@ -80,9 +80,9 @@ def backlog(bench: Bench, backlog: Backlog) -> Values:
 
 
 def restart(_: Bench, backlog: Backlog) -> Values:
-    """From starting the controller on the long queue to its answer about a late job; for Troupe, also
-    until it has counted all jobs and run a new one. It was stopped with SIGKILL, but Slurm's, which
-    would lose jobs, with SIGTERM."""
+    """From starting the controller on the long queue to its answer about a late job; for Troupe,
+    also until it has counted all jobs and run a new one. It was stopped with SIGKILL, but Slurm's,
+    which would lose jobs, with SIGTERM."""
     scheduler = backlog.scheduler
     scheduler.stop_controller()
     began = time.monotonic()
