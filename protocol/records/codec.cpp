@@ -1,5 +1,7 @@
 #include "protocol/records/codec.hpp"
 
+#include <algorithm>
+
 #define MSGPACK_NO_BOOST
 #include <msgpack/object.hpp>
 #include <msgpack/pack.hpp>
@@ -11,6 +13,7 @@
 namespace troupe {
 namespace {
 
+constexpr size_t first_bytes = 256;
 constexpr size_t max_depth = 24;
 /// Room for every other element of the largest array, each as a run of its own.
 constexpr size_t max_list_size = size_t{1} << 21;
@@ -19,9 +22,13 @@ constexpr size_t max_map_size = size_t{1} << 16;
 
 class MsgpackWriter final : public Writer {
  public:
-  std::string take() { return std::move(sink_.bytes); }
+  MsgpackWriter(Omits omits, detail::Keys keys) : Writer{omits}, keys_{keys} {}
 
-  bool omits_empty_fields() const override { return true; }
+  std::string take() {
+    sink_.bytes.resize(sink_.used);
+    return std::move(sink_.bytes);
+  }
+
   void null() override { packer_.pack_nil(); }
   void boolean(bool value) override { value ? packer_.pack_true() : packer_.pack_false(); }
   void integer(int64_t value) override { packer_.pack_int64(value); }
@@ -36,13 +43,24 @@ class MsgpackWriter final : public Writer {
   void begin_list(size_t size) override { packer_.pack_array(static_cast<uint32_t>(size)); }
   void begin_map(size_t size) override { packer_.pack_map(static_cast<uint32_t>(size)); }
   void key(std::string_view name) override { text(name); }
+  void field(size_t index, std::string_view name) override {
+    keys_ == detail::Keys::numbers ? natural(index) : text(name);
+  }
   void end() override {}
 
  private:
+  /// Most writes are of a byte or two, for which appending to a string is slow.
   struct Sink {
     std::string bytes;
-    void write(const char* data, size_t size) { bytes.append(data, size); }
+    size_t used = 0;
+
+    void write(const char* data, size_t size) {
+      if (bytes.size() - used < size) bytes.resize(used + size + std::max(used, first_bytes));
+      std::copy_n(data, size, bytes.data() + used);
+      used += size;
+    }
   };
+  detail::Keys keys_;
   Sink sink_;
   msgpack::packer<Sink> packer_{sink_};
 };
@@ -55,6 +73,13 @@ const msgpack::object::union_type& expect(const void* object, msgpack::type::obj
                                           const char* name) {
   if (object_at(object).type != type) throw DecodeError{std::string{"expected "} + name};
   return object_at(object).via;
+}
+
+/// Fields mostly come in order, so the search begins at the `likely` one.
+size_t place_among(std::span<const std::string_view> names, std::string_view name, size_t likely) {
+  auto found = std::ranges::find(names.subspan(likely), name);
+  if (found == names.end()) found = std::ranges::find(names, name);
+  return found - names.begin();
 }
 
 bool refer_to_input(msgpack::type::object_type, size_t, void*) { return true; }
@@ -102,15 +127,20 @@ Packed Packed::item(size_t index) const { return Packed{&object_at(object_).via.
 
 size_t Packed::map_size() const { return expect(object_, msgpack::type::MAP, "a map").map.size; }
 
-std::pair<std::string_view, Packed> Packed::entry(size_t index) const {
+std::pair<Packed, Packed> Packed::any_entry(size_t index) const {
   const auto& entry = object_at(object_).via.map.ptr[index];
-  return {Packed{&entry.key}.text(), Packed{&entry.val}};
+  return {Packed{&entry.key}, Packed{&entry.val}};
+}
+
+std::pair<std::string_view, Packed> Packed::entry(size_t index) const {
+  const auto [key, value] = any_entry(index);
+  return {key.text(), value};
 }
 
 namespace detail {
 
-std::string pack(const std::function<void(Writer&)>& write) {
-  MsgpackWriter out;
+std::string pack(Writer::Omits omits, Keys keys, const std::function<void(Writer&)>& write) {
+  MsgpackWriter out{omits, keys};
   write(out);
   return out.take();
 }
@@ -136,8 +166,20 @@ void fail_decoding(std::string_view problem, std::string_view subject) {
   throw DecodeError{std::string{problem} + " '" + printable(subject.substr(0, 64)) + "'"};
 }
 
-void fail_in_field(std::string_view field, const DecodeError& cause) {
-  throw DecodeError{std::string{field} + ": " + cause.what()};
+void read_fields(Packed in, void* record, std::span<const std::string_view> names,
+                 const FieldReader* readers) {
+  size_t next = 0;
+  for (size_t i = 0, size = in.map_size(); i < size; ++i) {
+    const auto [key, value] = in.any_entry(i);
+    const size_t field = key.is_integer() ? key.natural() : place_among(names, key.text(), next);
+    if (field >= names.size()) continue;
+    next = field + 1;
+    try {
+      readers[field](value, record);
+    } catch (const DecodeError& cause) {
+      throw DecodeError{std::string{names[field]} + ": " + cause.what()};
+    }
+  }
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 // Records as msgpack maps with named fields. Times and durations are microseconds.
 
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -31,6 +32,7 @@ class Packed {
   size_t list_size() const;
   Packed item(size_t index) const;
   size_t map_size() const;
+  std::pair<Packed, Packed> any_entry(size_t index) const;
   std::pair<std::string_view, Packed> entry(size_t index) const;
 
  private:
@@ -42,23 +44,26 @@ void read_value(Packed in, T& value);
 
 namespace detail {
 
-std::string pack(const std::function<void(Writer&)>& write);
+enum class Keys { names, numbers };
+
+std::string pack(Writer::Omits omits, Keys keys, const std::function<void(Writer&)>& write);
 void unpack(std::string_view bytes, const std::function<void(Packed)>& read);
 [[noreturn]] void fail_decoding(std::string_view problem, std::string_view subject);
-[[noreturn]] void fail_in_field(std::string_view field, const DecodeError& cause);
 
-template <Record R>
-void read_record(Packed in, R& record) {
-  for (size_t i = 0, size = in.map_size(); i < size; ++i) {
-    const auto entry = in.entry(i);
-    try {
-      each_field(record, [&](std::string_view name, auto& field) {
-        if (name == entry.first) read_value(entry.second, field);
-      });
-    } catch (const DecodeError& cause) {
-      fail_in_field(entry.first, cause);
-    }
-  }
+/// Reads one field into a record.
+using FieldReader = void (*)(Packed in, void* record);
+void read_fields(Packed in, void* record, std::span<const std::string_view> names,
+                 const FieldReader* readers);
+
+template <Record R, size_t Index>
+void read_field(Packed in, void* record) {
+  read_value(in, std::get<Index>(static_cast<R*>(record)->fields()));
+}
+
+template <Record R, size_t... Index>
+void read_record(Packed in, R& record, std::index_sequence<Index...>) {
+  static constexpr std::array<FieldReader, sizeof...(Index)> readers{read_field<R, Index>...};
+  read_fields(in, &record, R::field_names, readers.data());
 }
 
 template <class T, class Variant>
@@ -92,7 +97,7 @@ T narrowed(Wide number) {
 template <class T>
 void read_value(Packed in, T& value) {
   if constexpr (Record<T>) {
-    detail::read_record(in, value);
+    detail::read_record(in, value, std::make_index_sequence<T::field_names.size()>{});
   } else if constexpr (NamedEnum<T>) {
     const auto named = enum_named<T>(in.text());
     if (!named) detail::fail_decoding("unknown name", in.text());
@@ -124,6 +129,7 @@ void read_value(Packed in, T& value) {
     }
   } else {
     value.clear();
+    value.reserve(in.list_size());
     for (size_t i = 0, size = in.list_size(); i < size; ++i) {
       read_value(in.item(i), value.emplace_back());
     }
@@ -132,7 +138,22 @@ void read_value(Packed in, T& value) {
 
 template <class T>
 std::string encode(const T& value) {
-  return detail::pack([&](Writer& out) { write_value(out, value); });
+  return detail::pack(Writer::Omits::empties, detail::Keys::names,
+                      [&](Writer& out) { write_value(out, value); });
+}
+
+/// About half as long, for it leaves out zeros too. Never store it: a default may change.
+template <class T>
+std::string encode_briefly(const T& value) {
+  return detail::pack(Writer::Omits::zeros, detail::Keys::names,
+                      [&](Writer& out) { write_value(out, value); });
+}
+
+/// Shorter still, for it numbers the fields. Only this very program can read it.
+template <class T>
+std::string encode_for_memory(const T& value) {
+  return detail::pack(Writer::Omits::zeros, detail::Keys::numbers,
+                      [&](Writer& out) { write_value(out, value); });
 }
 
 /// Throws DecodeError, naming the field. Memory use is bounded by the size of `bytes`.

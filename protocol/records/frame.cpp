@@ -30,11 +30,11 @@ std::string FrameHeader::bytes() const {
 }
 
 std::string request_frame(uint64_t request_id, const api::Request& request) {
-  return framed(request_id, encode(request));
+  return framed(request_id, encode_briefly(request));
 }
 
 std::string response_frame(uint64_t request_id, const api::Response& response) {
-  return framed(request_id, encode(response));
+  return framed(request_id, encode_briefly(response));
 }
 
 api::Request parse_request(std::string_view body) { return decode<api::Request>(body); }

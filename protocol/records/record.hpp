@@ -11,6 +11,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 /// Inside a struct: its own name, then its fields.
 #define TROUPE_RECORD(Name, ...)                                                                \
@@ -88,6 +89,15 @@ void each_field(R& record, Visit visit) {
         (visit(R::field_names[i++], field), ...);
       },
       record.fields());
+}
+
+/// Calls `visit(index, field, the other's field)` for each field in order.
+template <class R, class Visit>
+void each_field_of_both(const R& record, const R& other, Visit visit) {
+  [&]<size_t... Index>(std::index_sequence<Index...>, const auto& own, const auto& others) {
+    (visit(Index, std::get<Index>(own), std::get<Index>(others)), ...);
+  }
+  (std::make_index_sequence<R::field_names.size()>{}, record.fields(), other.fields());
 }
 
 /// Lambdas joined into one visitor for std::visit.

@@ -1,5 +1,6 @@
 #include "protocol/records/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -68,7 +69,9 @@ std::string signal_text(int signal) {
 
 std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
-  std::string shown;
+  const auto plain = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; });
+  std::string shown{text.begin(), plain};
+  text.remove_prefix(shown.size());
   while (!text.empty()) {
     const auto length = harmless_length(text);
     if (length > 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -20,8 +21,12 @@ inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 /// An output format. Keeping it abstract keeps each format's library in one source file.
 class Writer {
  public:
+  /// The fields that it leaves out. `zeros` includes the empty ones, and spares a field whose
+  /// default is not zero.
+  enum class Omits { nothing, empties, zeros };
+
+  explicit Writer(Omits omits) : omits{omits} {}
   virtual ~Writer() = default;
-  virtual bool omits_empty_fields() const = 0;
   virtual void null() = 0;
   virtual void boolean(bool value) = 0;
   virtual void integer(int64_t value) = 0;
@@ -33,7 +38,10 @@ class Writer {
   virtual void begin_list(size_t size) = 0;
   virtual void begin_map(size_t size) = 0;
   virtual void key(std::string_view name) = 0;
+  virtual void field(size_t /*index*/, std::string_view name) { key(name); }
   virtual void end() = 0;
+
+  const Omits omits;
 };
 
 /// Writes a record, or a standard container of them, in any format.
@@ -42,28 +50,51 @@ void write_value(Writer& out, const T& value);
 
 namespace detail {
 
+template <Record R>
+uint64_t fields_to_write(Writer::Omits omits, const R& record, const R& preset);
+
+/// `preset` is what a reader has in the field if it is left out.
 template <class T>
-bool is_empty(const T& value) {
-  if constexpr (is_a<T, std::optional> || is_a<T, std::shared_ptr>) {
+bool is_omitted(Writer::Omits omits, const T& value, const T& preset) {
+  if constexpr (Record<T>) {
+    return omits == Writer::Omits::zeros && fields_to_write(omits, value, preset) == 0;
+  } else if constexpr (is_a<T, std::optional> || is_a<T, std::shared_ptr>) {
     return !value;
-  } else if constexpr (!Record<T> && requires { value.empty(); }) {
+  } else if constexpr (requires { value.empty(); }) {
     return value.empty();
-  } else {
+  } else if constexpr (is_a<T, std::variant>) {
     return false;
+  } else {
+    return omits == Writer::Omits::zeros && value == T{} && preset == T{};
   }
 }
 
+/// A bit for each.
 template <Record R>
-void write_record(Writer& out, const R& record) {
-  const bool omit = out.omits_empty_fields();
-  size_t size = 0;
-  each_field(record, [&](auto, const auto& field) { size += omit && is_empty(field) ? 0 : 1; });
-  out.begin_map(size);
-  each_field(record, [&](std::string_view name, const auto& field) {
-    if (omit && is_empty(field)) return;
-    out.key(name);
-    write_value(out, field);
+uint64_t fields_to_write(Writer::Omits omits, const R& record, const R& preset) {
+  static_assert(R::field_names.size() < 64);
+  if (omits == Writer::Omits::nothing) return (uint64_t{1} << R::field_names.size()) - 1;
+  uint64_t bits = 0;
+  each_field_of_both(record, preset, [&](size_t index, const auto& field, const auto& its_preset) {
+    if (!is_omitted(omits, field, its_preset)) bits |= uint64_t{1} << index;
   });
+  return bits;
+}
+
+template <Record R>
+void write_record(Writer& out, const R& record, const R& preset) {
+  const auto bits = fields_to_write(out.omits, record, preset);
+  out.begin_map(std::popcount(bits));
+  each_field_of_both(record, preset,
+                     [&]<class T>(size_t index, const T& field, const T& its_preset) {
+                       if ((bits >> index & 1) == 0) return;
+                       out.field(index, R::field_names[index]);
+                       if constexpr (Record<T>) {
+                         write_record(out, field, its_preset);
+                       } else {
+                         write_value(out, field);
+                       }
+                     });
   out.end();
 }
 
@@ -85,7 +116,8 @@ void write_alternative(Writer& out, const T& value) {
 template <class T>
 void write_value(Writer& out, const T& value) {
   if constexpr (Record<T>) {
-    detail::write_record(out, value);
+    static const T preset{};
+    detail::write_record(out, value, preset);
   } else if constexpr (NamedEnum<T>) {
     out.text(name_of(value));
   } else if constexpr (std::is_same_v<T, bool>) {

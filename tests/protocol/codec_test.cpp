@@ -34,6 +34,8 @@ void check_round_trips() {
     const auto decoded = decode<T>(bytes);
     RC_ASSERT(encode(decoded) == bytes);
     RC_ASSERT(to_json(decoded) == to_json(value));
+    RC_ASSERT(encode(decode<T>(encode_briefly(value))) == bytes);
+    RC_ASSERT(encode(decode<T>(encode_for_memory(value))) == bytes);
   });
 }
 
@@ -62,6 +64,17 @@ BOOST_AUTO_TEST_CASE(fields_may_be_added_removed_and_reordered) {
   const auto newer = decode<Newer>(encode(Older{-3, {"x"}, "ada"}));
   BOOST_TEST(to_json(newer) == to_json(Newer{"ada", 7, -3}));
   BOOST_TEST(to_json(decode<Older>(encode(newer))) == to_json(Older{-3, {}, "ada"}));
+}
+
+BOOST_AUTO_TEST_CASE(the_brief_form_leaves_out_only_zeros_that_a_reader_assumes) {
+  BOOST_TEST(encode_briefly(Older{}) == "\x80");
+  BOOST_TEST(encode_briefly(Newer{}) ==
+             "\x81\xa5"
+             "added\x07");
+  BOOST_TEST(decode<Newer>(encode_briefly(Newer{.added = 0})).added == 0);
+  // A chunk gives its resources a default that they do not have by themselves.
+  BOOST_TEST(decode<Chunk>(encode_briefly(Chunk{.each = Resources{}})).each.millicpus == 0);
+  BOOST_TEST((decode<Outcome>(encode_briefly(Outcome{.exit_status = 0})).exit_status == 0));
 }
 
 BOOST_AUTO_TEST_CASE(a_failure_names_its_field) {
@@ -122,6 +135,28 @@ BOOST_AUTO_TEST_CASE(json_is_plain_ascii_whatever_the_text) {
       RC_ASSERT(c == '\n' || (c >= ' ' && c <= '~'));
     }
   });
+}
+
+BOOST_AUTO_TEST_CASE(json_has_a_line_for_each_value) {
+  const std::map<std::string, std::vector<Older>> lists{{"", {}}, {"a\\", {{1, {"x", "y"}}, {}}}};
+  BOOST_TEST(to_json(lists) == R"({
+  "": [],
+  "a\\": [
+    {
+      "kept": 1,
+      "dropped": [
+        "x",
+        "y"
+      ],
+      "name": ""
+    },
+    {
+      "kept": 0,
+      "dropped": [],
+      "name": ""
+    }
+  ]
+})");
 }
 
 BOOST_AUTO_TEST_CASE(json_shows_every_field_in_order) {
