@@ -61,9 +61,11 @@ caf::invoke_message_result Actor::handle_message(caf::mailbox_element& message) 
 
 bool Actor::consume_system_message(caf::mailbox_element& message) {
   auto& content = message.content();
-  if (content.match_elements<caf::timeout_msg>()) {
+  if (message.mid.is_response()) {
+    take_answer(message);
+  } else if (content.match_elements<caf::timeout_msg>()) {
     vitals_->name_message("a deadline");
-    fire_deadlines();
+    on_alarm();
   } else if (content.match_elements<caf::down_msg>()) {
     vitals_->name_message("another actor's end");
     on_down(content.get_as<caf::down_msg>(0));
@@ -72,7 +74,7 @@ bool Actor::consume_system_message(caf::mailbox_element& message) {
     end(caf::exit_reason::user_shutdown);
   } else {
     // CAF would end an actor that gets a stray error.
-    return !message.mid.is_response() && content.match_elements<caf::error>();
+    return content.match_elements<caf::error>();
   }
   return true;
 }
@@ -81,6 +83,15 @@ void Actor::note(std::string_view message_name) {
   vitals_->name_message(message_name.data());
   if (last_messages_.size() == remembered_messages) last_messages_.erase(last_messages_.begin());
   last_messages_.push_back(message_name);
+}
+
+void Actor::rest() {
+  last_messages_ = std::vector<std::string_view>{};
+  deadlines_.shrink_to_fit();
+  if (!deadlines_.empty() || !requests_.empty() || alarm_ == SteadyTime::max()) return;
+  alarm_ = SteadyTime::max();
+  vitals_->alarm = Duration::max();
+  self_.clock().cancel_ordinary_timeout(&self_, alarm_type);
 }
 
 ActorDetail Actor::describe() const {
@@ -127,33 +138,52 @@ void Actor::enter(std::string_view state) {
 
 void Actor::arm(std::string_view name, Duration delay, Outlives outlives) {
   disarm(name);
-  deadlines_.push_back({name, steady_now() + delay, outlives});
-  set_alarm();
+  wake_by(deadlines_.emplace_back(Deadline{name, steady_now() + delay, outlives}).due);
 }
 
 void Actor::disarm(std::string_view name) {
   std::erase_if(deadlines_, [&](const auto& armed) { return armed.name == name; });
 }
 
-// One CAF timeout serves all deadlines. Unlike a delayed message it dies with the actor, and it is
-// only ever moved forward: an alarm that finds nothing due costs less than moving it each time.
-void Actor::set_alarm() {
-  const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);
-  if (earliest == deadlines_.end() || earliest->due >= alarm_) return;
-  alarm_ = earliest->due;
+// One CAF timeout serves all deadlines and requests. Each of CAF's own would wake its clock's
+// thread, and stay in memory long after the answer. The alarm dies with the actor, and is only ever
+// moved forward: one that finds nothing due costs less than moving it each time.
+void Actor::wake_by(SteadyTime due) {
+  if (due >= alarm_) return;
+  alarm_ = due;
   vitals_->alarm = std::chrono::ceil<Duration>(alarm_.time_since_epoch());
   self_.clock().set_ordinary_timeout(alarm_, &self_, alarm_type, 0);
 }
 
-void Actor::fire_deadlines() {
-  alarm_ = SteadyTime::max();
+void Actor::set_alarm() {
+  auto earliest = SteadyTime::max();
+  for (const auto& deadline : deadlines_) earliest = std::min(earliest, deadline.due);
+  for (const auto& entry : requests_) earliest = std::min(earliest, entry.second.due);
+  wake_by(earliest);
+}
+
+void Actor::on_alarm() {
+  // An answer that came in time for a later request may still be behind this alarm in the mailbox.
+  const auto rung_for = std::min(std::exchange(alarm_, SteadyTime::max()), steady_now());
   vitals_->alarm = Duration::max();
+  const auto late = std::ranges::find_if(
+      requests_, [&](const auto& entry) { return entry.second.due <= rung_for; });
+  if (late != requests_.end()) {
+    const auto request = requests_.extract(late);
+    set_alarm();
+    if (!is_ending()) request.mapped().on_answer(nullptr);
+    return;
+  }
   const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);
   if (earliest == deadlines_.end() || earliest->due > steady_now()) return set_alarm();
   const auto name = fired_ = earliest->name;
   deadlines_.erase(earliest);
   set_alarm();
-  if (name != retry_deadline) return on_deadline(name);
+  fire(name);
+}
+
+void Actor::fire(std::string_view deadline) {
+  if (deadline != retry_deadline) return on_deadline(deadline);
   for (const auto& action : std::exchange(to_retry_, {})) {
     if (!is_ending()) action();
   }
@@ -165,15 +195,25 @@ void Actor::retry_later(std::function<void()> action) {
 }
 
 void Actor::request(const caf::strong_actor_ptr& to, caf::message message, Duration wait,
-                    caf::behavior on_answer) {
+                    const std::type_info& answer_type, OnAnswer on_answer) {
   const auto id = self_.new_request_id(caf::message_priority::normal);
-  self_.add_multiplexed_response_handler(id.response_id(), std::move(on_answer));
+  const auto due = steady_now() + wait;
+  requests_.emplace(id.request_id().integer_value(),
+                    Request{due, &answer_type, std::move(on_answer)});
   if (!to) {
     return self_.eq_impl(id.response_id(), nullptr, self_.context(),
                          caf::make_error(caf::sec::request_receiver_down));
   }
   to->enqueue(self_.ctrl(), id, std::move(message), self_.context());
-  self_.request_response_timeout(caf::duration{wait}, id);
+  wake_by(due);
+}
+
+void Actor::take_answer(caf::mailbox_element& message) {
+  const auto request = requests_.extract(message.mid.request_id().integer_value());
+  if (!request || is_ending()) return;
+  const auto* type = detail::type_of(message.content());
+  const bool is_answer = type != nullptr && *type == *request.mapped().answer_type;
+  request.mapped().on_answer(is_answer ? &message.content() : nullptr);
 }
 
 void Actor::log(LogLevel level, std::string_view text) const {

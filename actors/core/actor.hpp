@@ -5,6 +5,7 @@
 
 #include "actors/core/answer.hpp"
 #include "actors/core/context.hpp"
+#include "actors/core/dispatch.hpp"
 #include "protocol/records/refusal.hpp"
 
 namespace troupe {
@@ -68,7 +69,8 @@ class Actor {
   void disarm(std::string_view name);
   /// Shows `status()` in listings, which ask no actor.
   void publish_status() { vitals_->set_status(status()); }
-  void forget_messages() { last_messages_ = std::vector<std::string_view>{}; }
+  /// For a long wait among a million others: gives up its last messages and all spare memory.
+  void rest();
 
   caf::scheduled_actor& self() const { return self_; }
   caf::actor handle() const { return caf::actor_cast<caf::actor>(self_.ctrl()); }
@@ -107,8 +109,12 @@ class Actor {
            Duration wait = patience) {
     static_assert((std::is_same_v<Answers<M>, Signatures> || ...), "not in its interface");
     request(caf::actor_cast<caf::strong_actor_ptr>(to), caf::make_message(std::move(message)), wait,
-            {[then = std::move(then)](typename M::Answer& answer) mutable { then(answer); },
-             [otherwise = std::move(otherwise)](caf::error&) mutable { otherwise(); }});
+            typeid(typename M::Answer),
+            [then = std::move(then),
+             otherwise = std::move(otherwise)](caf::type_erased_tuple* answer) mutable {
+              if (answer == nullptr) return void(otherwise());
+              detail::use_content<typename M::Answer>(*answer, then);
+            });
   }
 
   /// Asks for a Result and gives it, or a refusal that invites another try, to `answer`.
@@ -152,13 +158,24 @@ class Actor {
     Outlives outlives;
   };
 
+  /// Given null if there is no answer.
+  using OnAnswer = std::function<void(caf::type_erased_tuple*)>;
+  struct Request {
+    SteadyTime due;
+    const std::type_info* answer_type;
+    OnAnswer on_answer;
+  };
+
   void request(const caf::strong_actor_ptr& to, caf::message message, Duration wait,
-               caf::behavior on_answer);
+               const std::type_info& answer_type, OnAnswer on_answer);
+  void take_answer(caf::mailbox_element& message);
   caf::invoke_message_result handle_message(caf::mailbox_element& message);
   bool consume_system_message(caf::mailbox_element& message);
   void end(caf::error reason);
-  void fire_deadlines();
+  void on_alarm();
+  void fire(std::string_view deadline);
   void set_alarm();
+  void wake_by(SteadyTime due);
 
   caf::scheduled_actor& self_;
   Context& context_;
@@ -166,6 +183,7 @@ class Actor {
   std::string_view state_;
   std::string_view fired_;  ///< The deadline that the present message has brought.
   std::vector<Deadline> deadlines_;
+  std::map<uint64_t, Request> requests_;  ///< By CAF's id.
   SteadyTime alarm_ = SteadyTime::max();
   std::vector<std::string_view> last_messages_;
   std::vector<std::function<void()>> to_retry_;

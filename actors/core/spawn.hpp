@@ -4,7 +4,6 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/typed_event_based_actor.hpp>
-#include <caf/typed_response_promise.hpp>
 
 #include "actors/core/actor.hpp"
 
@@ -42,44 +41,42 @@ class Host final : public Logic::Handle::base {
 
   void on_exit() override { logic_.reset(); }
 
+  bool handle(caf::type_erased_tuple& content) {
+    const auto* type = type_of(content);
+    return type != nullptr && handle(*type, content, typename Base::signatures{});
+  }
+
  private:
   typename Base::behavior_type make_behavior() override {
     logic_->begin();
-    return handlers(typename Base::signatures{});
+    return {typename Base::behavior_type::unsafe_init{},
+            caf::behavior{caf::behavior::impl_ptr{caf::make_counted<Dispatcher<Host>>(*this)}}};
   }
 
-  template <class... Signatures>
-  typename Base::behavior_type handlers(caf::detail::type_list<Signatures...>) {
-    return {handler(Signatures{})...};
-  }
-
-  auto handler(Answers<Describe>) {
-    return [this](Describe&) {
-      vitals_->name_message("Describe");
-      return logic_->describe();
-    };
-  }
-
-  auto handler(Takes<Crash>) {
-    return [this](Crash&) {
-      vitals_->name_message("Crash");
-      logic_->crash();
-    };
+  template <class... Ms, class... Rs>
+  bool handle(const std::type_info& type, caf::type_erased_tuple& content,
+              caf::detail::type_list<
+                  caf::typed_mpi<caf::detail::type_list<Ms>, caf::output_tuple<Rs>>...>) {
+    return ((type == typeid(Ms) && (take<Ms, Rs>(content), true)) || ...);
   }
 
   template <class M, class R>
-  auto handler(caf::typed_mpi<caf::detail::type_list<M>, caf::output_tuple<R>>) {
-    if constexpr (std::is_void_v<R>) {
-      return [this](M& message) {
-        logic_->note(M::record_name);
-        logic_->on(message);
-      };
+  void take(caf::type_erased_tuple& content) {
+    if constexpr (std::is_same_v<M, Describe>) {
+      vitals_->name_message("Describe");
+      this->make_response_promise().deliver(logic_->describe());
+    } else if constexpr (std::is_same_v<M, Crash>) {
+      vitals_->name_message("Crash");
+      logic_->crash();
     } else {
-      return [this](M& message) {
-        logic_->note(M::record_name);
-        logic_->on(message, Answer<R>{this->make_response_promise()});
-        return caf::delegated<R>{};
-      };
+      logic_->note(M::record_name);
+      use_content<M>(content, [this](M& message) {
+        if constexpr (std::is_void_v<R>) {
+          logic_->on(message);
+        } else {
+          logic_->on(message, Answer<R>{this->make_response_promise()});
+        }
+      });
     }
   }
 
