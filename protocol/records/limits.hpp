@@ -28,7 +28,7 @@ inline constexpr uint32_t step_tasks_per_node = 1024;
 inline constexpr size_t group_tasks = 32;
 inline constexpr size_t task_name_bytes = 128;
 inline constexpr size_t task_plan_bytes = size_t{4} << 20;
-inline constexpr size_t task_events = 8;
+inline constexpr size_t task_events = 10;
 inline constexpr size_t task_detail_bytes = 120;
 inline constexpr size_t folder_entries = 10'000;
 /// The most that a job may ask for from TERM to KILL, unless the cluster's own is longer.

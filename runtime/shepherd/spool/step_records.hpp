@@ -12,7 +12,7 @@ namespace troupe::shepherd {
 inline constexpr size_t max_detail_bytes = 800;
 inline constexpr size_t max_stuck_named = 8;
 inline constexpr size_t max_signals_kept = 24;
-inline constexpr size_t max_task_report_bytes = 2048;
+inline constexpr size_t max_task_report_bytes = 2560;
 
 /// Where a step's processes are to be found. The launcher writes it, and the shepherd signs it
 /// before any of the user's code runs.
