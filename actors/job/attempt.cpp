@@ -155,8 +155,9 @@ void on_head_report(Turn& turn, const StepReport& report) {
   const auto& job = turn.job();
   if (report.process && latest(turn).steps.empty()) {
     turn.record(event::Started{*report.process}, plausible(turn, report.started_at));
-    // The limit may have been changed since the node was given it.
-    if (report.phase < StepPhase::epilog) send(turn, NewLimit{job.spec.policies.time_limit});
+    if (turn.machine.limit_may_differ && report.phase < StepPhase::epilog) {
+      send(turn, NewLimit{job.spec.policies.time_limit});
+    }
   }
   record_tasks(turn, report);
   if (report.outcome) return on_head_ended(turn, report);
@@ -211,7 +212,7 @@ void send(Turn& turn, order::Any what) { send_to(turn, head, std::move(what)); }
 void on_offer(Turn& turn, const Offer& offer) {
   turn.record(event::Placed{turn.cluster, offer.placements.front().shares,
                             kill_timeout_of(turn.job().spec, turn.config->timeouts)});
-  turn.machine.go_possible = false;
+  turn.machine.go_possible = turn.machine.limit_may_differ = false;
   resume(turn);
 }
 

@@ -76,6 +76,7 @@ struct Obey {
     }
     turn.record(event::Updated{by, changes});
     if (changes.dependencies) turn.machine.terms.clear();
+    if (changes.time_limit) turn.machine.limit_may_differ = true;
     if (changes.time_limit && job.state == JobState::running) {
       attempt::send(turn, NewLimit{job.spec.policies.time_limit});
       steps::pass_on_time_limit(turn);

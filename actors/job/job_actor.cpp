@@ -7,6 +7,7 @@
 #include "actors/job/dependencies.hpp"
 #include "actors/job/explain.hpp"
 #include "actors/job/inbox.hpp"
+#include "actors/job/stowable_machine.hpp"
 #include "protocol/interfaces/catalogue.hpp"
 
 namespace troupe {
@@ -22,15 +23,15 @@ class JobActor : public Actor {
 
   JobActor(const Birth& birth, JobId id, JobSeed seed)
       : Actor{birth}, seed_{std::move(seed)}, condemned_{birth.condemned} {
-    machine_.job.id = id;
+    machine_->job.id = id;
   }
   ~JobActor() override { context().meters.move(presence_, {}); }
 
   void on(NewJob& message, const Answer<NewJob::Answer>& answer) {
     if (!std::exchange(expects_message_, false)) return;
     auto& request = *message.request;
-    machine_.job.owner = std::move(message.owner);
-    machine_.job.spec = std::move(request.spec);
+    machine_->job.owner = std::move(message.owner);
+    machine_->job.spec = std::move(request.spec);
     auto work = begin_work({input::Submit{}, {}});
     auto change = work->turn.take_change();
     change.payload = std::make_shared<const Payload>(std::move(request.payload));
@@ -55,15 +56,16 @@ class JobActor : public Actor {
   void on(JobNews& news) { receive(input::News{{news}}); }
 
   void on(Explain&, const Answer<Explained>& answer) {
-    if (job().version == 0) return;
-    auto wait = explain(job(), dependencies::outstanding(machine_), config()->timeouts, now());
-    if (wait.reason == WaitReason::dispatch && machine_.go_possible) {
+    const auto machine = machine_.copy();
+    if (machine.job.version == 0) return;
+    auto wait = explain(machine.job, dependencies::outstanding(machine), config()->timeouts, now());
+    if (wait.reason == WaitReason::dispatch && machine.go_possible) {
       wait.detail =
           "a restart has left unknown whether it was started, so it waits for its node's report or "
           "loss; past the deadline the node is asked again";
     }
     if (trouble_) wait.detail += "; its next step cannot be recorded: " + trouble_->message;
-    answer({job().version, std::move(wait)});
+    answer({machine.job.version, std::move(wait)});
   }
 
  private:
@@ -76,7 +78,7 @@ class JobActor : public Actor {
     bool is_in_doubt = false;  ///< A try got no answer, so the change may be on disk.
   };
 
-  const Job& job() const { return machine_.job; }
+  const Job& job() { return machine_->job; }
 
   void start() override {
     expects_message_ = seed_.origin == Origin::submission || seed_.origin == Origin::revival;
@@ -100,7 +102,7 @@ class JobActor : public Actor {
   }
 
   void recover(Job record) {
-    machine_.job = std::move(record);
+    machine_->job = std::move(record);
     if (condemned_) return take_turn({input::Condemn{vitals().last_failure().cause}, {}});
     take_turn({input::Recover{seed_.origin == Origin::newborn}, {}});
   }
@@ -120,8 +122,8 @@ class JobActor : public Actor {
 
   void pump() {
     if (busy_ || is_ending()) return;
-    if (machine_.needs_census) return consult<ElementCensus>(LoadCensus{job().id});
-    if (machine_.needs_facts) {
+    if (machine_->needs_census) return consult<ElementCensus>(LoadCensus{job().id});
+    if (machine_->needs_facts) {
       return consult<LoadedFacts>(LoadFacts{job().spec.policies.dependencies.terms,
                                             job().payload_id(), job().owner.uid, job().spec.name});
     }
@@ -129,7 +131,9 @@ class JobActor : public Actor {
     if (expects_message_) return;
     if (!announced_) announce(false);
     if (job().outcome && forwarding_ == 0) finish();
-    if (job().state == JobState::pending) forget_messages();
+    if (job().state != JobState::pending) return;
+    machine_.stow();
+    rest();
   }
 
   template <class Found, class Question>
@@ -147,7 +151,7 @@ class JobActor : public Actor {
   std::shared_ptr<Work> begin_work(JobInbox::Letter letter) {
     busy_ = true;
     auto work = std::make_shared<Work>(
-        Work{{machine_, now(), config(), context().cluster}, std::move(letter.answer)});
+        Work{{*machine_, now(), config(), context().cluster}, std::move(letter.answer)});
     troupe::handle(work->turn, letter.input);
     if (const auto* offer = std::get_if<Offer>(&letter.input)) work->commit.term = offer->term;
     return work;
@@ -168,7 +172,7 @@ class JobActor : public Actor {
           const bool can_refuse = (work->answer || work->submitter) && !work->is_in_doubt;
           if (result.status == WriteStatus::failed && !can_refuse) {
             // What a node or the clock has told us stays true, and is recorded when it can be.
-            trouble_ = Refusal{RefusalKind::storage, result.cause};
+            trouble_ = std::make_unique<Refusal>(Refusal{RefusalKind::storage, result.cause});
             inbox_.refuse_commands(*trouble_);
             return again();
           }
@@ -199,7 +203,7 @@ class JobActor : public Actor {
     auto& turn = work.turn;
     const bool withdrew = job().array && job().array->withdrawn != turn.job().array->withdrawn;
     context().meters.count(job(), turn.job());
-    machine_ = std::move(turn.machine);
+    *machine_ = std::move(turn.machine);
     context().meters.move(presence_, Meters::presence_of(job()));
     enter(name_of(job().state));
     if (job().state != JobState::starting) payload_.reset();
@@ -287,19 +291,20 @@ class JobActor : public Actor {
   }
 
   StatusFields status() const override {
-    StatusFields fields{{"job", to_text(job().ref())},
-                        {"version", static_cast<int64_t>(job().version)},
-                        {"attempts", std::ssize(job().attempts)}};
-    if (job().array) fields["unstarted"] = static_cast<int64_t>(job().array->unstarted.size());
+    const auto job = machine_.copy().job;
+    StatusFields fields{{"job", to_text(job.ref())},
+                        {"version", static_cast<int64_t>(job.version)},
+                        {"attempts", std::ssize(job.attempts)}};
+    if (job.array) fields["unstarted"] = static_cast<int64_t>(job.array->unstarted.size());
     if (trouble_) fields["trouble"] = trouble_->message;
     return fields;
   }
 
-  JobMachine machine_;
+  StowableMachine machine_;
   JobInbox inbox_;
   JobSeed seed_;
   std::shared_ptr<const Payload> payload_;  ///< Only while starting.
-  std::optional<Refusal> trouble_;
+  std::unique_ptr<Refusal> trouble_;
   Meters::Presence presence_;
   Duration tick_{};
   uint32_t forwarding_ = 0;

@@ -1,5 +1,6 @@
 #include "actors/job/jobs_actor.hpp"
 
+#include <deque>
 #include <utility>
 
 #include "actors/core/spawn.hpp"
@@ -12,6 +13,7 @@ namespace troupe {
 namespace {
 
 using Origin = JobSeed::Origin;
+constexpr std::string_view next_page = "start more jobs";
 
 class JobsActor : public Supervisor {
  public:
@@ -97,7 +99,7 @@ class JobsActor : public Supervisor {
     size_t under_way = 0;
   };
 
-  bool is_loaded() const { return next_id_ != 0; }
+  bool is_loaded() const { return next_id_ != 0 && pages_.empty(); }
 
   void on_refusal(const Refusal& refusal) override { not_loaded_ = refusal; }
 
@@ -113,16 +115,33 @@ class JobsActor : public Supervisor {
         return load_after(pages_.emplace_back(std::move(page.jobs)).back().id);
       }
       next_id_ = page.next_id;
-      for (auto& records : std::exchange(pages_, {})) {
-        for (auto& record : std::exchange(records, {}))
-          start_job(Origin::stored, std::move(record));
+      for (auto& records : pages_) {
+        std::erase_if(records, [&](const Job& record) { return !jobs_.insert(record.id).second; });
       }
-      // One of them may have recorded its end, but not yet told the scheduler and its nodes.
-      for (const auto id : std::exchange(*bequest_, {})) {
-        if (id < next_id_) start_job(id, {});
-      }
-      enter("supervising");
+      start_next_page();
     });
+  }
+
+  /// A page at a time, so that each has been stowed before the next takes its memory. Until then, a
+  /// job is like one whose actor restarts.
+  void start_next_page() {
+    if (!pages_.empty()) {
+      for (auto& record : pages_.front()) {
+        const auto id = record.id;
+        adopt(job_actor(id, {Origin::stored, std::make_shared<Job>(std::move(record))}));
+      }
+      pages_.pop_front();
+    }
+    if (!pages_.empty()) return arm(next_page, Duration::zero());
+    // One of them may have recorded its end, but not yet told the scheduler and its nodes.
+    for (const auto id : std::exchange(*bequest_, {})) {
+      if (id < next_id_) start_job(id, {});
+    }
+    enter("supervising");
+  }
+
+  void on_deadline(std::string_view name) override {
+    name == next_page ? start_next_page() : Supervisor::on_deadline(name);
   }
 
   void start_job(JobId id, JobSeed seed) {
@@ -181,7 +200,7 @@ class JobsActor : public Supervisor {
 
   JobId next_id_ = 0;
   Refusal not_loaded_ = restarting();
-  std::vector<std::vector<Job>> pages_;
+  std::deque<std::vector<Job>> pages_;
   std::set<JobId> jobs_;
   std::shared_ptr<std::set<JobId>> bequest_;
   std::set<std::pair<JobId, JobId>> unfinished_elements_;  ///< Each after its array.

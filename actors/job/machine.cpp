@@ -19,6 +19,7 @@ void on_recover(Turn& turn, const input::Recover& recover) {
   const auto* live = turn.job().live_attempt();
   const bool is_in_prolog = live != nullptr && live->stages.back().stage == Stage::prolog;
   turn.machine.go_possible = !recover.newborn && !is_in_prolog;
+  turn.machine.limit_may_differ = !recover.newborn;
   turn.machine.needs_census = turn.job().array.has_value();
   attempt::resume(turn);
 }

@@ -22,6 +22,7 @@ struct TermProgress {
   std::optional<Instant> not_before;  ///< Until then, `met` does not count.
   std::string obstacle;               ///< Why it is impossible.
   std::optional<JobRef> watched;
+  TROUPE_RECORD(TermProgress, met, impossible, not_before, obstacle, watched)
 };
 
 /// What has been heard of an unfinished job step. Its nodes repeat it until the step has ended.
@@ -35,6 +36,7 @@ struct StepProgress {
   std::optional<Outcome> worst;
   std::optional<Instant> ended_at;
   Usage usage;
+  TROUPE_RECORD(StepProgress, number, phases, patience, worst, ended_at, usage)
 };
 
 /// The record, and what its actor knows besides. All but the record may be lost at any time.
@@ -47,6 +49,8 @@ struct JobMachine {
   std::vector<StepPhase> phases;
   /// Whether the attempt's user code may have been started. After a restart, it may.
   bool go_possible = true;
+  /// Whether the attempt's node may have been given another time limit than the record's.
+  bool limit_may_differ = true;
   bool is_ticking = false;  ///< JobDeadline::steps is armed.
   std::vector<StepProgress> steps;
   RangeSet unfinished_elements;
@@ -55,6 +59,8 @@ struct JobMachine {
   /// While either is set, the next input must be the store's answer.
   bool needs_census = false;
   bool needs_facts = false;
+  TROUPE_RECORD(JobMachine, job, unsaved, phases, go_possible, limit_may_differ, is_ticking, steps,
+                unfinished_elements, terms, needs_census, needs_facts)
 };
 
 namespace input {

@@ -28,6 +28,26 @@ BOOST_AUTO_TEST_CASE(an_ended_job_leaves_no_actor_booking_or_spool_file) {
   BOOST_TEST(stop());
 }
 
+BOOST_AUTO_TEST_CASE(a_restart_finds_a_queue_of_several_pages_whole) {
+  const auto first = submit({.policies{.hold = true}});
+  const auto before = actors().size();
+  const auto model = job(first);
+  constexpr JobId copies = 2500;
+  std::vector<Change> changes(copies, {.jobs{{model}}});
+  std::vector<const Change*> group;
+  for (auto& change : changes) {
+    group.push_back(&change);
+    change.jobs.front().job.id += group.size();
+  }
+  storage->write(group);
+  restart();
+  BOOST_TEST(outcome(submit({})) == succeeded);
+  run_for(0s);
+  BOOST_TEST(actors().size() == before + copies);
+  act(first + copies, command::Cancel{});
+  BOOST_TEST(job(first + copies).state == cancelled);
+}
+
 BOOST_AUTO_TEST_CASE(a_jobs_events_replay_to_its_record) {
   const auto id = submit({.status = 1, .policies{.hold = true, .begin = now() + 5s, .retries = 2}});
   act(id, command::Release{});

@@ -4,7 +4,9 @@
 
 #include "actors/job/explain.hpp"
 #include "actors/job/inbox.hpp"
+#include "actors/job/stowable_machine.hpp"
 #include "actors/job/validate.hpp"
+#include "protocol/records/codec.hpp"
 #include "tests/support/property.hpp"
 
 BOOST_TEST_DONT_PRINT_LOG_VALUE(troupe::JobState)
@@ -76,6 +78,36 @@ BOOST_AUTO_TEST_CASE(the_go_waits_for_every_node) {
   report(StepPhase::ready, {}, "a");
   BOOST_TEST(ordered<order::Go>());
   BOOST_TEST(job.state == starting);
+}
+
+BOOST_AUTO_TEST_CASE(a_node_hears_of_the_limit_again_only_if_it_may_have_changed_on_the_way) {
+  feed(input::Submit{});
+  const auto submitted = machine;
+  start();
+  BOOST_TEST(!ordered<NewLimit>());
+  for (const input::Any& meanwhile :
+       {input::Any{input::Command{{}, "ada", command::Update{.time_limit = 1min}}},
+        input::Any{input::Recover{}}}) {
+    machine = submitted;
+    offer();
+    feed(meanwhile);
+    report(StepPhase::running);
+    BOOST_TEST(ordered<NewLimit>());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_stowed_machine_comes_back_whole) {
+  feed(input::Submit{});
+  offer();
+  feed(JobDeadline::progress);
+  machine.terms.push_back({.met{{{7, 8}}}, .not_before = now, .watched = JobRef{3}});
+  StowableMachine held;
+  *held = machine;
+  held.stow();
+  BOOST_TEST(encode(held.copy()) == encode(machine));
+  BOOST_TEST(!held->go_possible);
+  BOOST_TEST(held->terms.at(0).met.contains(7));
+  BOOST_TEST(held->job.attempts.size() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(an_attempt_that_is_not_accepted_moves_at_no_cost) {
