@@ -3,17 +3,10 @@
 #include <stdexcept>
 
 namespace troupe {
-namespace {
-
-uint64_t size_of(const IndexRange& range) {
-  return uint64_t{range.last - range.first} / range.step + 1;
-}
-
-}  // namespace
 
 uint64_t ArraySpec::size() const {
   uint64_t total = 0;
-  for (const auto& range : ranges) total += size_of(range);
+  for (const auto& range : ranges) total += range.size();
   return total;
 }
 
@@ -23,7 +16,7 @@ std::optional<JobId> ArraySpec::element_id(JobId array, uint32_t index) const {
     if (index >= range.first && index <= range.last && (index - range.first) % range.step == 0) {
       return first_id + (index - range.first) / range.step;
     }
-    first_id += size_of(range);
+    first_id += range.size();
   }
   return std::nullopt;
 }
@@ -31,9 +24,8 @@ std::optional<JobId> ArraySpec::element_id(JobId array, uint32_t index) const {
 uint32_t ArraySpec::index_of(JobId array, JobId element) const {
   uint64_t position = element - array - 1;
   for (const auto& range : ranges) {
-    if (position < size_of(range))
-      return static_cast<uint32_t>(range.first + position * range.step);
-    position -= size_of(range);
+    if (position < range.size()) return static_cast<uint32_t>(range.first + position * range.step);
+    position -= range.size();
   }
   throw std::out_of_range{"job " + std::to_string(element) + " is not an element of this array"};
 }

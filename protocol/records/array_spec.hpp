@@ -12,6 +12,8 @@ struct IndexRange {
   uint32_t last = 0;  ///< An index of the range: `first` plus a multiple of `step`.
   uint32_t step = 1;
   TROUPE_RECORD(IndexRange, first, last, step)
+
+  uint64_t size() const { return uint64_t{last - first} / step + 1; }
 };
 
 /// The indices of an array. Its elements take the ids that follow the array's own, in index order,

@@ -167,6 +167,8 @@ struct JobEvent {
   Instant at;
   event::Any what;
   TROUPE_RECORD(JobEvent, sequence, job, at, what)
+
+  bool ends_an_attempt() const { return std::holds_alternative<event::AttemptEnded>(what); }
 };
 
 /// One word, like "attempt_ended".

@@ -11,6 +11,11 @@ std::optional<Instant> Attempt::began(Stage stage) const {
 
 JobRef Job::ref() const { return element ? JobRef{element->array, element->index} : JobRef{id}; }
 
+JobId Job::family_end() const {
+  if (element) return element->array + element->count;
+  return id + (spec.array ? spec.array->size() : 0);
+}
+
 const Attempt* Job::live_attempt() const {
   return attempts.empty() || attempts.back().outcome ? nullptr : &attempts.back();
 }

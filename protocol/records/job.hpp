@@ -99,6 +99,8 @@ struct Job {
   JobRef ref() const;
   /// Elements share their array's script and environment.
   JobId payload_id() const { return element ? element->array : id; }
+  /// The highest id of the array that it is or belongs to, and else its own.
+  JobId family_end() const;
   /// The attempt that has been sent to nodes and has not ended, or null.
   const Attempt* live_attempt() const;
   /// Whether nothing but the scheduler keeps it, or some of its elements, from starting.

@@ -198,7 +198,7 @@ std::string remaining_indices(const Job& array) {
   ArraySpec remaining;
   JobId first = array.id + 1;
   for (const auto& range : array.spec.array->ranges) {
-    const JobId end = first + (range.last - range.first) / range.step + 1;
+    const JobId end = first + range.size();
     const auto index = [&](JobId id) {
       return range.first + static_cast<uint32_t>(id - first) * range.step;
     };

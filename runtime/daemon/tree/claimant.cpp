@@ -3,19 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
-
 #include "protocol/records/text.hpp"
 
 namespace troupe {
 namespace {
-
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  if (::gethostname(name.data(), name.size() - 1) != 0) throw_errno("cannot read the host's name");
-  return name.data();
-}
 
 /// The same folder under the same kernel, where only one daemon can hold the lock. So a controller
 /// that is killed and started again need not wait for its own lease to run out.

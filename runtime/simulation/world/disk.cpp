@@ -6,18 +6,6 @@
 #include "protocol/records/codec.hpp"
 
 namespace troupe::simulation {
-namespace {
-
-JobId family_end(const Job& job) {
-  if (job.element) return job.element->array + job.element->count;
-  return job.id + (job.spec.array ? job.spec.array->size() : 0);
-}
-
-bool ends_an_attempt(const JobEvent& event) {
-  return std::holds_alternative<event::AttemptEnded>(event.what);
-}
-
-}  // namespace
 
 WriteResult disk_is_full() { return {.status = WriteStatus::failed, .cause = "the disk is full"}; }
 
@@ -42,8 +30,8 @@ WriteResult Disk::apply(const Change& change) {
 bool Disk::ids_are_free(const Change& change) const {
   const auto& job = change.jobs.front().job;
   if (job.version == 1 && !job.element) {
-    const auto above = jobs_.upper_bound(family_end(job));
-    if (above != jobs_.begin() && family_end(std::prev(above)->second) >= job.id) return false;
+    const auto above = jobs_.upper_bound(job.family_end());
+    if (above != jobs_.begin() && std::prev(above)->second.family_end() >= job.id) return false;
   }
   return std::all_of(change.jobs.begin() + 1, change.jobs.end(), [&](const JobWrite& element) {
     return element.job.version == 1 && !jobs_.contains(element.job.id);
@@ -52,10 +40,11 @@ bool Disk::ids_are_free(const Change& change) const {
 
 void Disk::store(const JobWrite& write) {
   const auto& job = write.job;
-  auto ended = static_cast<uint32_t>(job.attempts.size() - (job.live_attempt() != nullptr ? 1 : 0) -
-                                     std::ranges::count_if(write.events, ends_an_attempt));
+  auto ended =
+      static_cast<uint32_t>(job.attempts.size() - (job.live_attempt() != nullptr ? 1 : 0) -
+                            std::ranges::count_if(write.events, &JobEvent::ends_an_attempt));
   for (const auto& event : write.events) {
-    events_.push_back({event, ends_an_attempt(event) ? ++ended : 0});
+    events_.push_back({event, event.ends_an_attempt() ? ++ended : 0});
     events_.back().event.sequence = events_.size();
     const auto alias = job.element ? " (" + to_text(job.ref()) + ')' : "";
     scene_.note("job " + std::to_string(job.id), describe(event.what) + alias);
@@ -84,7 +73,7 @@ std::optional<Job> Disk::find(const JobRef& ref) const {
   if (above == jobs_.begin()) return std::nullopt;
   const auto& nearest = std::prev(above)->second;
   if (nearest.id == *id) return nearest;
-  if (family_end(nearest) < *id) return std::nullopt;
+  if (nearest.family_end() < *id) return std::nullopt;
   return element_of(jobs_.at(nearest.payload_id()), *id);
 }
 
@@ -94,7 +83,7 @@ std::optional<JobId> Disk::holder_of_key(uint32_t uid, const std::string& key) c
 }
 
 JobId Disk::next_job_id() const {
-  return jobs_.empty() ? 1 : family_end(jobs_.rbegin()->second) + 1;
+  return jobs_.empty() ? 1 : jobs_.rbegin()->second.family_end() + 1;
 }
 
 std::shared_ptr<const Payload> Disk::payload(JobId id) const {
