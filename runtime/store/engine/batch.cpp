@@ -8,19 +8,10 @@
 namespace troupe::sql {
 namespace {
 
-JobId family_end(const Job& job) {
-  if (job.element) return job.element->array + job.element->count;
-  return job.id + (job.spec.array ? job.spec.array->size() : 0);
-}
-
 Usage usage_of(const Job& job) {
   Usage usage;
   for (const auto& attempt : job.attempts) usage += attempt.usage;
   return usage;
-}
-
-bool ends_an_attempt(const JobEvent& event) {
-  return std::holds_alternative<event::AttemptEnded>(event.what);
 }
 
 std::span<const JobWrite> new_elements(const Change& change) {
@@ -52,7 +43,7 @@ WriteResult Batch::apply(const Change& change) {
   if (previous) {
     update(job, record, *previous);
   } else if (change.payload) {
-    insert(job, record, change.key, store_payload(database_, *change.payload));
+    insert(job, record, change.key, payloads_.write(database_, *change.payload));
   } else {
     insert(job, record);
   }
@@ -89,7 +80,7 @@ std::optional<JobId> Batch::holder_of_key(const Change& change) {
 /// Whether the jobs that the change brings into being would get ids that no other job has.
 bool Batch::ids_are_free(const Change& change) {
   const Job& job = change.jobs.front().job;
-  if (job.version == 1 && !job.element && last_id_up_to(database_, family_end(job)) >= job.id) {
+  if (job.version == 1 && !job.element && last_id_up_to(database_, job.family_end()) >= job.id) {
     return false;
   }
   return std::ranges::all_of(new_elements(change), [&](const JobWrite& element) {
@@ -100,7 +91,7 @@ bool Batch::ids_are_free(const Change& change) {
 void Batch::insert(const Job& job, std::string_view record, std::string_view key,
                    const PayloadParts& payload) {
   database_.run("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", job.id,
-                job.element ? job.element->array : 0, family_end(job), job.version, job.state,
+                job.element ? job.element->array : 0, job.family_end(), job.version, job.state,
                 is_final(job.state), usage_of(job).cpu.count(), job.owner.uid, job.owner.name,
                 job.spec.name, Value::unless_empty(key), payload.script, payload.environment,
                 payload.tasks, record);
@@ -127,10 +118,10 @@ void Batch::append_events(const JobWrite& write) {
   // An event does not name the attempt that it ends, and the record is as the last event left it.
   const auto& job = write.job;
   auto ended = std::ssize(job.attempts) - (job.live_attempt() != nullptr ? 1 : 0) -
-               std::ranges::count_if(write.events, ends_an_attempt);
+               std::ranges::count_if(write.events, &JobEvent::ends_an_attempt);
   for (const auto& event : write.events) {
     database_.run("INSERT INTO events (job, ends, record) VALUES (?, ?, ?)", job.id,
-                  ends_an_attempt(event) ? ++ended : 0, encode(event));
+                  event.ends_an_attempt() ? ++ended : 0, encode(event));
   }
 }
 

@@ -41,6 +41,7 @@ class Batch {
 
   Database& database_;
   bool takes_submissions_;
+  PayloadWriter payloads_;
   std::map<JobId, ArrayTally> tallies_;
 };
 

@@ -49,9 +49,16 @@ Payload assemble(Database& database, const PayloadParts& parts, JobId job) {
 
 }  // namespace
 
-PayloadParts store_payload(Database& database, const Payload& payload) {
-  return {store_blob(database, payload.script), store_blob(database, payload.environment),
-          payload.tasks.empty() ? 0 : store_blob(database, encode(payload.tasks))};
+PayloadParts PayloadWriter::write(Database& database, const Payload& payload) {
+  const auto id_of = [&](std::string Payload::*part, uint64_t last_id) {
+    const bool is_repeat = last_ != nullptr && last_->*part == payload.*part;
+    return is_repeat ? last_id : store_blob(database, payload.*part);
+  };
+  last_parts_ = {id_of(&Payload::script, last_parts_.script),
+                 id_of(&Payload::environment, last_parts_.environment),
+                 payload.tasks.empty() ? 0 : store_blob(database, encode(payload.tasks))};
+  last_ = &payload;
+  return last_parts_;
 }
 
 std::shared_ptr<const Payload> PayloadReader::read(Database& database, JobId job) {

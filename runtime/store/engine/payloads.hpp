@@ -16,7 +16,16 @@ struct PayloadParts {
   bool operator==(const PayloadParts&) const = default;
 };
 
-PayloadParts store_payload(Database& database, const Payload& payload);
+/// For one transaction, which the payloads must outlast. It remembers the last, since jobs that
+/// come together mostly share their script and environment.
+class PayloadWriter {
+ public:
+  PayloadParts write(Database& database, const Payload& payload);
+
+ private:
+  const Payload* last_ = nullptr;
+  PayloadParts last_parts_;
+};
 
 /// Keeps the last few, since jobs that start together mostly share theirs.
 class PayloadReader {
