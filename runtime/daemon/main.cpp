@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <utility>
 
@@ -90,6 +91,13 @@ void await_joining(Daemon& daemon, const StopSignals& stop, StartupNotice& notic
   }
 }
 
+/// The store answers these by itself, long before a million jobs have their actors.
+bool only_reads_jobs(const api::Request& request) {
+  return std::holds_alternative<api::ShowJob>(request) ||
+         std::holds_alternative<api::ListJobs>(request) ||
+         std::holds_alternative<api::ListEvents>(request);
+}
+
 void run(int argc, char** argv, StartupNotice& notice) {
   const StopSignals stop;
   const auto home = home_to_serve();
@@ -116,9 +124,16 @@ void run(int argc, char** argv, StartupNotice& notice) {
   if (settings.node) remember_node_name(name, home);
 
   Daemon daemon{settings};
-  while (!settings.dialer && !daemon.is_ready()) stop.sleep(2ms);
-  const auto serve = [&daemon](Call call) { daemon.serve(std::move(call)); };
+  std::atomic<bool> is_starting = !settings.dialer;
+  const auto serve = [&](Call call) {
+    if (!is_starting || (!settings.store_url && only_reads_jobs(call.request))) {
+      return daemon.serve(std::move(call));
+    }
+    call.reply(Refusal{RefusalKind::unavailable, "the daemon is starting"});
+  };
   const SocketServer server{home, serve};
+  while (is_starting && !daemon.is_ready()) stop.sleep(2ms);
+  is_starting = false;
   std::optional<http::Server> http_server;
   if (http_port) http_server.emplace(std::move(*http_port), http_setup(serve));
   if (settings.dialer) await_joining(daemon, stop, notice);
