@@ -159,22 +159,36 @@ std::optional<Wait> Reasons::of(JobId unit) {
   return wait;
 }
 
-std::optional<Wait> Reasons::waiting_with_shape(JobId unit, const Queue::Place& place) {
-  const auto& shape = place.shape->second;
+std::optional<Wait> Reasons::in_brief(JobId unit) {
+  const auto job = snapshot_.queue.job_of(unit);
+  if (!job) return std::nullopt;
+  if (plan_.awaiting_boot.contains(*job) || plan_.awaiting_victims.contains(*job)) return of(unit);
+  const auto* verdict = verdict_on(snapshot_.queue.find(*job)->shape->second);
+  if (verdict == nullptr) return std::nullopt;
+  return Wait{verdict->reason};
+}
+
+const Verdict* Reasons::verdict_on(const Shape& shape) {
   if (verdicts_.empty()) {
     for (const auto& [id, verdict] : plan_.verdicts) verdicts_.try_emplace(id, &verdict);
   }
   const auto judged = verdicts_.find(shape.id);
-  if (judged == verdicts_.end()) return std::nullopt;
-  const auto reason = judged->second->reason;
+  return judged == verdicts_.end() ? nullptr : judged->second;
+}
+
+std::optional<Wait> Reasons::waiting_with_shape(JobId unit, const Queue::Place& place) {
+  const auto& shape = place.shape->second;
+  const auto* verdict = verdict_on(shape);
+  if (verdict == nullptr) return std::nullopt;
+  const auto reason = verdict->reason;
 
   auto& words = words_[shape.id];
-  if (words.empty()) words = words_for(shape, *judged->second);
+  if (words.empty()) words = words_for(shape, *verdict);
   Wait wait{.reason = reason, .detail = words, .expected_start = reserved_start(plan_, unit)};
   if (reason == WaitReason::resources || reason == WaitReason::priority) {
     wait.detail += place_in_line(unit, place, reason);
   }
-  if (judged->second->breach) wait.limit = judged->second->breach->kind;
+  if (verdict->breach) wait.limit = verdict->breach->kind;
   return wait;
 }
 

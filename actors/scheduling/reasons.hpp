@@ -11,11 +11,14 @@ class Reasons {
 
   /// Empty unless the job or element is queued and the plan has judged its shape.
   std::optional<Wait> of(JobId unit);
+  /// The same, but only its reason need be set.
+  std::optional<Wait> in_brief(JobId unit);
 
  private:
   std::optional<Wait> waiting_for_boot(JobId job) const;
   std::optional<Wait> waiting_for_victims(JobId job) const;
   std::optional<Wait> waiting_with_shape(JobId unit, const Queue::Place& place);
+  const Verdict* verdict_on(const Shape& shape);
   std::string words_for(const Shape& shape, const Verdict& verdict) const;
   std::string no_usable_node(const Shape& shape) const;
   std::string no_resources(const Shape& shape) const;

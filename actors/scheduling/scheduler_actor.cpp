@@ -73,8 +73,13 @@ class SchedulerActor : public Supervisor {
   // The plan in the making, or the one after it, may be the first to know these jobs.
   void on(ExplainQueued& question, const Answer<Explanations>& answer) {
     constexpr size_t most_waiting = 1024;
+    if (!term_) {
+      const Wait wait{WaitReason::priority,
+                      "the scheduler has just started, and is reading the queue"};
+      return answer({{question.jobs.size(), wait}});
+    }
     const int plans_to_wait = (is_lent_ ? 1 : 0) + (is_stale_ || !held_back_.empty() ? 1 : 0);
-    const bool can_wait = term_ && questions_.size() < most_waiting;
+    const bool can_wait = questions_.size() < most_waiting;
     questions_.push_back({std::move(question), answer, can_wait ? plans_to_wait : 0});
     answer_questions(0);
   }
@@ -291,16 +296,23 @@ class SchedulerActor : public Supervisor {
     Reasons reasons{snapshot(), *plan_, now()};
     std::erase_if(questions_, [&](Question& question) {
       if ((question.plans_to_wait -= plans_made) > 0) return false;
-      Explanations explanations;
-      for (const auto job : question.about.jobs) {
-        auto& wait = explanations.waits.emplace_back(reasons.of(job));
-        if (wait && !wait->expected_start && question.about.in_depth) {
-          wait->expected_start = reserved_start(forecast(), job);
-        }
-      }
-      question.answer(std::move(explanations));
+      question.answer(explain(question.about, reasons));
       return true;
     });
+  }
+
+  Explanations explain(const ExplainQueued& about, Reasons& reasons) {
+    using Depth = ExplainQueued::Depth;
+    Explanations explanations;
+    explanations.waits.reserve(about.jobs.size());
+    for (const auto job : about.jobs) {
+      auto& wait = explanations.waits.emplace_back(
+          about.depth == Depth::reason ? reasons.in_brief(job) : reasons.of(job));
+      if (wait && !wait->expected_start && about.depth == Depth::forecast) {
+        wait->expected_start = reserved_start(forecast(), job);
+      }
+    }
+    return explanations;
   }
 
   /// A plan with far more reservations than the real one. It is only read. However many ask, making

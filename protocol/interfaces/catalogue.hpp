@@ -3,6 +3,7 @@
 // Every actor's interface, and where it lives.
 
 #include "protocol/interfaces/messages.hpp"
+#include "protocol/interfaces/store_messages.hpp"
 #include "protocol/records/launcher_wire.hpp"
 
 namespace troupe {

@@ -8,6 +8,7 @@
 #include "protocol/records/consumption.hpp"
 #include "protocol/records/event.hpp"
 #include "protocol/records/feed.hpp"
+#include "protocol/records/job_line.hpp"
 #include "protocol/records/launch.hpp"
 #include "protocol/records/limits.hpp"
 #include "protocol/records/metrics.hpp"
@@ -47,13 +48,16 @@ struct JobView {
   /// Only from ShowJob, and only for the owner and administrators.
   std::vector<Task> tasks;
   TROUPE_RECORD(JobView, job, wait, tally, tasks)
+
+  JobLine line() const { return line_of(job, wait.reason, tally); }
 };
 
 /// Pages are in ascending order. While `next` is set, ask again with it as `after`.
 struct JobPage {
   std::vector<JobView> jobs;
   std::optional<JobId> next;
-  TROUPE_RECORD(JobPage, jobs, next)
+  std::vector<JobLine> lines;  ///< In place of `jobs`; see `ListJobs::as_lines`.
+  TROUPE_RECORD(JobPage, jobs, next, lines)
 };
 
 struct EventPage {
@@ -114,8 +118,9 @@ struct ListJobs {
   /// The unfinished jobs, and those that ended at this time or later. It costs what it lists.
   std::optional<Instant> ended_since;
   std::vector<JobId> ids;  ///< In place of all the rest but `after`: those of these that exist.
+  bool as_lines = false;   ///< Far cheaper. An older daemon gives whole jobs all the same.
   TROUPE_RECORD(ListJobs, ended_too, user, name, states, elements_of, after, limit, node,
-                elements_too, ended_since, ids)
+                elements_too, ended_since, ids, as_lines)
 };
 
 struct ShowJob {

@@ -39,11 +39,13 @@ void print_as_json(client::Client& client, const api::ListJobs& query) {
   print_json(jobs);
 }
 
-void print_as_table(client::Client& client, const api::ListJobs& query) {
+void print_as_table(client::Client& client, api::ListJobs query) {
+  query.as_lines = true;
   auto table = job_table();
   client.each_page(query, [&](const api::JobPage& page) {
     const auto at = now();
-    for (const auto& view : page.jobs) table.add(job_row(view, at));
+    for (const auto& line : page.lines) table.add(job_row(line, at));
+    for (const auto& view : page.jobs) table.add(job_row(view.line(), at));
   });
   print(table.text());
 }

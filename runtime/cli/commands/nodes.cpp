@@ -47,7 +47,7 @@ int commands::node_show(const Invocation& call) {
   client.each_page(api::ListJobs{.node = name}, [&](const api::JobPage& page) {
     for (const auto& view : page.jobs) {
       details.jobs.push_back(to_text(view.job.ref()));
-      jobs.add(job_row(view, at));
+      jobs.add(job_row(view.line(), at));
     }
   });
   json ? print_json(details)

@@ -33,20 +33,15 @@ uint64_t ended_elements(const ArrayTally& tally) {
 }
 
 /// How long it has run, or else how long it has been in its state.
-std::string time_text(const JobSummary& job, Instant since, Instant now) {
-  if (job.ended_at && !job.started_at) return "-";
-  return to_text(elapsed(job.started_at.value_or(since), job.ended_at.value_or(now)));
+std::string time_text(const JobLine& job, Instant now) {
+  if (!is_final(job.state)) return to_text(elapsed(job.started_at.value_or(job.since), now));
+  return job.started_at ? to_text(elapsed(*job.started_at, job.since)) : "-";
 }
 
-std::string remark_on(const api::JobView& view) {
-  std::vector<std::string> parts;
-  if (view.wait.reason) parts.emplace_back(name_of(*view.wait.reason));
-  if (view.tally) {
-    parts.push_back(tally_text(*view.tally));
-  } else if (view.job.outcome && view.job.state != JobState::succeeded) {
-    parts.push_back(view.job.outcome->detail);
-  }
-  return join(parts, "; ");
+std::string remark_on(const JobLine& job) {
+  const std::string reason{job.reason ? name_of(*job.reason) : ""};
+  const auto more = job.tally ? tally_text(*job.tally) : job.failure;
+  return reason.empty() || more.empty() ? reason + more : reason + "; " + more;
 }
 
 std::string usage_text(const UsageView& usage) {
@@ -136,16 +131,16 @@ void add_request(Table& facts, const JobDetails& job, const JobSpec& spec) {
 
 Table job_table() { return Table{{"ID", "NAME", "USER", "STATE", "TIME", "NODES", "REASON"}}; }
 
-std::vector<std::string> job_row(const api::JobView& view, Instant now) {
-  const auto job = summary_of(view);
-  const auto nodes = config::compress_host_list(job.nodes);
-  return {job.id,
+std::vector<std::string> job_row(const JobLine& job, Instant now) {
+  return {to_text(job.ref),
           shortened(printable(job.name), name_columns),
           job.user,
           std::string{name_of(job.state)},
-          time_text(job, view.job.since, now),
-          nodes.empty() ? "-" : shortened(printable(nodes), node_columns),
-          remark_on(view)};
+          time_text(job, now),
+          job.nodes.empty()
+              ? "-"
+              : shortened(printable(config::compress_host_list(job.nodes)), node_columns),
+          remark_on(job)};
 }
 
 std::string job_page(const api::JobView& view, Instant now) {

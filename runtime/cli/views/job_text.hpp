@@ -9,7 +9,7 @@ namespace troupe::cli {
 
 /// The table of `troupe jobs`, and a job's row in it.
 Table job_table();
-std::vector<std::string> job_row(const api::JobView& view, Instant now);
+std::vector<std::string> job_row(const JobLine& job, Instant now);
 
 /// The page of `troupe show`.
 std::string job_page(const api::JobView& view, Instant now);

@@ -49,7 +49,8 @@ size_t take_character(std::string_view& text) {
 }  // namespace
 
 size_t width_of(std::string_view text) {
-  size_t width = 0;
+  size_t width = std::ranges::find_if(text, [](char c) { return (c & 0x80) != 0; }) - text.begin();
+  text.remove_prefix(width);
   while (!text.empty()) width += take_character(text);
   return width;
 }

@@ -60,7 +60,7 @@ void JobSearch::take_page(const api::JobPage& page, Instant now) {
   const auto last_place =
       best.size() == most_found ? std::optional{best.back().place} : std::nullopt;
   for (const auto& view : page.jobs) {
-    auto cells = cli::job_row(view, now);
+    auto cells = cli::job_row(view.line(), now);
     if (!text_.empty() && !matches_text(view.job, cells, text_)) continue;
     ++sweep_.matching;
     auto place = place_of(view.job, cells, order_, now);

@@ -25,7 +25,8 @@ Style style_of(JobState state) {
 
 Row row_of_job(const api::JobView& view, Instant now) {
   Row row{std::to_string(view.job.id)};
-  for (auto& text : cli::job_row(view, now)) row.cells.push_back({std::move(text), ink::plain});
+  for (auto& text : cli::job_row(view.line(), now))
+    row.cells.push_back({std::move(text), ink::plain});
   row.cells.at(static_cast<size_t>(JobOrder::state)).style = style_of(view.job.state);
   row.cells.back().style = ink::faint;
   return row;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/gateway/actor/desk.hpp"
+#include "runtime/gateway/socket/turns.hpp"
 
 namespace troupe {
 
@@ -84,8 +85,9 @@ class GatewayActor : public Desk {
   void serve(api::ReadFolder& request, const Caller& caller);
   void serve(api::ListNodes& request, const Caller& caller);
   void serve(api::ShowUsage& request, const Caller& caller);
-  void explain_all(std::vector<api::JobView> views, bool in_depth,
-                   const std::function<void(std::vector<api::JobView>&)>& then);
+  void list_in_turn(const api::ListJobs& request, const Reply& reply);
+  void explain_all(api::JobPage page, ExplainQueued::Depth depth,
+                   const std::function<void(api::JobPage&)>& then);
 
   // watching.cpp
   void serve(api::FollowEvents& request, const Caller& caller);
@@ -145,6 +147,8 @@ class GatewayActor : public Desk {
   void serve(api::CrashActor&, const Caller&) {}
   void serve(api::Exchange&, const Caller&) {}
 
+  /// One is read while another is sent. More would only queue ahead of this actor's other work.
+  Turns listings_{2};
   AwaitingByTime awaiting_;
   std::multimap<JobRef, AwaitingByTime::iterator> awaiting_by_job_;
   std::map<JobRef, StepWatch> step_watches_;

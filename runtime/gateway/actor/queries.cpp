@@ -16,28 +16,41 @@ Refusal output_is_private(const Job& job) {
           "the output of job " + to_text(job.ref()) + " belongs to " + job.owner.name};
 }
 
+void adopt_waits(Explanations& explanations, api::JobPage& page) {
+  auto wait = explanations.waits.begin();
+  for (auto& view : page.jobs) {
+    if (!view.job.is_queued()) continue;
+    if (*wait) view.wait = std::move(**wait);
+    view.wait.since = view.job.since;
+    ++wait;
+  }
+  for (auto& line : page.lines) {
+    if (!line.is_queued) continue;
+    if (*wait) line.reason = (*wait)->reason;
+    ++wait;
+  }
+}
+
 }  // namespace
 
-void GatewayActor::explain_all(std::vector<api::JobView> views, bool in_depth,
-                               const std::function<void(std::vector<api::JobView>&)>& then) {
-  ExplainQueued question{.in_depth = in_depth};
-  for (auto& view : views) {
-    const auto& job = view.job;
-    view.wait = explain(job, job.spec.policies.dependencies, config()->timeouts, now());
-    if (job.is_queued()) question.jobs.push_back(job.id);
+void GatewayActor::explain_all(api::JobPage page, ExplainQueued::Depth depth,
+                               const std::function<void(api::JobPage&)>& then) {
+  ExplainQueued question{.depth = depth};
+  const auto timeouts = config()->timeouts;
+  const auto at = now();
+  for (auto& view : page.jobs) {
+    view.wait = explain(view.job, view.job.spec.policies.dependencies, timeouts, at);
+    if (view.job.is_queued()) question.jobs.push_back(view.job.id);
   }
-  if (question.jobs.empty()) return then(views);
-  const auto shared = std::make_shared<decltype(views)>(std::move(views));
+  for (const auto& line : page.lines) {
+    if (line.is_queued) question.jobs.push_back(line.id);
+  }
+  if (question.jobs.empty()) return then(page);
+  const auto shared = std::make_shared<api::JobPage>(std::move(page));
   ask(
       at::scheduler(), std::move(question),
       [shared, then](Explanations& explanations) {
-        auto wait = explanations.waits.begin();
-        for (auto& view : *shared) {
-          if (!view.job.is_queued()) continue;
-          if (*wait) view.wait = std::move(**wait);
-          view.wait.since = view.job.since;
-          ++wait;
-        }
+        adopt_waits(explanations, *shared);
         then(*shared);
       },
       [shared, then] { then(*shared); }, explanation_patience);
@@ -45,18 +58,33 @@ void GatewayActor::explain_all(std::vector<api::JobView> views, bool in_depth,
 
 void GatewayActor::serve(api::ListJobs& request, const Caller& caller) {
   request.limit = std::clamp(request.limit, 1U, limits::page_entries);
-  ask_for(caller, at::listings(), FindJobs{std::move(request)}, [this, caller](api::JobPage& page) {
-    explain_all(std::move(page.jobs), false, [caller, next = page.next](auto& views) {
-      caller.reply(api::JobPage{std::move(views), next});
-    });
+  listings_.await(caller.user.uid, [this, request = std::move(request), reply = caller.reply] {
+    list_in_turn(request, reply);
   });
+}
+
+void GatewayActor::list_in_turn(const api::ListJobs& request, const Reply& reply) {
+  using Depth = ExplainQueued::Depth;
+  const auto depth = request.as_lines ? Depth::reason : Depth::words;
+  ask(
+      at::listings(), FindJobs{request},
+      [this, reply, depth](Result<api::JobPage>& result) {
+        listings_.end();
+        if (const auto* refusal = std::get_if<Refusal>(&result)) return reply(*refusal);
+        explain_all(std::move(std::get<api::JobPage>(result)), depth,
+                    [reply](api::JobPage& page) { reply(std::move(page)); });
+      },
+      [this, reply] {
+        listings_.end();
+        reply(restarting());
+      });
 }
 
 void GatewayActor::serve(api::ShowJob& request, const Caller& caller) {
   ask_for(caller, at::lookups(), FindJob{request.job, true}, [this, caller](api::JobView& found) {
     if (!caller.may_control(found.job)) found.tasks.clear();
-    explain_all({std::move(found)}, true, [this, caller](auto& views) {
-      const auto view = std::make_shared<api::JobView>(std::move(views.front()));
+    explain_all({{std::move(found)}}, ExplainQueued::Depth::forecast, [this, caller](auto& page) {
+      const auto view = std::make_shared<api::JobView>(std::move(page.jobs.front()));
       const auto& job = view->job;
       if (job.outcome || job.is_queued() || job.version == 0) return caller.reply(*view);
       // Its actor knows what is not on disk, such as the stage and which dependencies are left.

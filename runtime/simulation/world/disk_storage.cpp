@@ -53,6 +53,7 @@ class DiskStorage final : public Storage {
   // Simulated users know their jobs by id.
   std::optional<api::JobView> view(const JobRef&) override { throw no_listings(); }
   api::JobPage list(const api::ListJobs&) override { throw no_listings(); }
+  std::optional<JobId> scan(const api::ListJobs&, const TakeJob&) override { throw no_listings(); }
   api::EventPage events(JobId, uint64_t) override { throw no_listings(); }
   FeedPage feed(uint64_t, size_t) override { throw no_listings(); }
 

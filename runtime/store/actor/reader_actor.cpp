@@ -1,6 +1,7 @@
 #include "runtime/store/actor/reader_actor.hpp"
 
 #include "actors/core/spawn.hpp"
+#include "actors/job/explain.hpp"
 #include "runtime/store/engine/gaps.hpp"
 
 namespace troupe {
@@ -36,7 +37,8 @@ class ReaderActor : public Actor {
   }
 
   void on(FindJobs& find, const Answer<FindJobs::Answer>& answer) {
-    read(answer, [&] { return storage_->list(find.filter); });
+    read(answer,
+         [&] { return find.filter.as_lines ? lines(find.filter) : storage_->list(find.filter); });
   }
 
   void on(FindEvents& find, const Answer<FindEvents::Answer>& answer) {
@@ -87,6 +89,17 @@ class ReaderActor : public Actor {
   void start() override {
     storage_ = open_();
     enter("serving");
+  }
+
+  api::JobPage lines(const api::ListJobs& filter) {
+    const auto timeouts = config()->timeouts;
+    const auto at = now();
+    api::JobPage page;
+    page.next = storage_->scan(filter, [&](const api::JobView& view) {
+      const auto reason = explain(view.job, {}, timeouts, at).reason;
+      page.lines.push_back(line_of(view.job, reason, view.tally));
+    });
+    return page;
   }
 
   Job existing(const JobRef& ref) {

@@ -24,12 +24,19 @@ bool holds_part_of(const Job& job, std::string_view node) {
   return attempt != nullptr && std::ranges::count(attempt->shares, node, &Share::node) > 0;
 }
 
-/// Gathers one page of jobs.
+api::JobView view_in(Database& database, JobId id, std::string_view record) {
+  api::JobView view{decode_job(database, id, record)};
+  view.tally = tally_of(database, view.job);
+  return view;
+}
+
+/// Finds one page of jobs.
 class JobScan {
  public:
-  JobScan(Database& database, const api::ListJobs& filter)
+  JobScan(Database& database, const api::ListJobs& filter, const TakeJob& take)
       : database_{database},
         filter_{filter},
+        take_{take},
         limit_{std::clamp(filter.limit, 1U, limits::page_entries)},
         position_{std::max(filter.after, filter.elements_of.value_or(0))},
         end_{filter.elements_of ? last_id_of(database, *filter.elements_of)
@@ -39,9 +46,9 @@ class JobScan {
       recent_.emplace(database, *filter.ended_since);
   }
 
-  api::JobPage gather() {
+  std::optional<JobId> run() {
     while (scan_to_next_gap()) continue;
-    return std::move(page_);
+    return next_;
   }
 
  private:
@@ -79,7 +86,7 @@ class JobScan {
     for (auto row = rows_ahead(); row.next(); ++rows) {
       const bool wanted = matches(row);
       if (++examined_ > rows_examined_per_page || (wanted && is_full())) {
-        page_.next = position_;
+        next_ = position_;
         return false;
       }
       if (wanted) add(row);
@@ -115,17 +122,19 @@ class JobScan {
            (filter_.states.empty() || std::ranges::any_of(filter_.states, is_its_state));
   }
 
-  bool is_full() const { return page_.jobs.size() == limit_ || bytes_ >= page_record_bytes; }
+  bool is_full() const { return taken_ == limit_ || bytes_ >= page_record_bytes; }
 
   void add(const Rows& row) {
-    auto job = decode_job(database_, row.number(id), row.bytes(record));
-    if (recent_ && job.outcome && job.since < filter_.ended_since) return;
+    auto view = view_in(database_, row.number(id), row.bytes(record));
+    if (recent_ && view.job.outcome && view.job.since < filter_.ended_since) return;
     bytes_ += row.bytes(record).size();
-    page_.jobs.push_back(view_of(database_, std::move(job)));
+    ++taken_;
+    take_(view);
   }
 
   Database& database_;
   const api::ListJobs& filter_;
+  const TakeJob& take_;
   size_t limit_;
   JobId position_;  ///< Every id up to this one is dealt with.
   JobId end_;
@@ -133,26 +142,27 @@ class JobScan {
   size_t stride_ = first_stride;
   size_t examined_ = 0;
   size_t bytes_ = 0;
-  api::JobPage page_;
+  size_t taken_ = 0;
+  std::optional<JobId> next_;
 };
 
-api::JobPage list_by_ids(Database& database, const api::ListJobs& filter) {
-  api::JobPage page;
+std::optional<JobId> scan_by_ids(Database& database, const api::ListJobs& filter,
+                                 const TakeJob& take) {
+  size_t taken = 0;
   size_t bytes = 0;
   JobId position = filter.after;
   for (const auto id : std::set<JobId>{filter.ids.begin(), filter.ids.end()}) {
     if (id <= position) continue;
-    if (page.jobs.size() == limits::page_entries || bytes >= page_record_bytes) {
-      page.next = position;
-      break;
-    }
+    if (taken == limits::page_entries || bytes >= page_record_bytes) return position;
     position = id;
     auto row = database.query("SELECT record FROM jobs WHERE id = ?", id);
     if (!row.next()) continue;
     bytes += row.bytes(0).size();
-    page.jobs.push_back(view_of(database, decode_job(database, id, row.bytes(0))));
+    ++taken;
+    auto view = view_in(database, id, row.bytes(0));
+    take(view);
   }
-  return page;
+  return std::nullopt;
 }
 
 /// The first name after all that start with `prefix`. No name starts with the highest byte.
@@ -165,9 +175,10 @@ std::string end_of(std::string_view prefix) {
 
 }  // namespace
 
-api::JobPage list_jobs(Database& database, const api::ListJobs& filter) {
-  if (!filter.ids.empty()) return list_by_ids(database, filter);
-  return JobScan{database, filter}.gather();
+std::optional<JobId> scan_jobs(Database& database, const api::ListJobs& filter,
+                               const TakeJob& take) {
+  if (!filter.ids.empty()) return scan_by_ids(database, filter, take);
+  return JobScan{database, filter, take}.run();
 }
 
 api::EventPage list_events(Database& database, JobId job, uint64_t after) {
@@ -193,6 +204,7 @@ api::EventPage list_events(Database& database, JobId job, uint64_t after) {
 
 std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit) {
   std::vector<Job> jobs;
+  jobs.reserve(limit);
   auto rows = database.query(
       "SELECT id, record FROM jobs INDEXED BY unfinished"
       " WHERE ended = 0 AND id > ? ORDER BY id LIMIT ?",

@@ -6,7 +6,8 @@
 
 namespace troupe::sql {
 
-api::JobPage list_jobs(Database& database, const api::ListJobs& filter);
+std::optional<JobId> scan_jobs(Database& database, const api::ListJobs& filter,
+                               const TakeJob& take);
 api::EventPage list_events(Database& database, JobId job, uint64_t after);
 std::vector<Job> list_unfinished(Database& database, JobId after, size_t limit);
 std::vector<NodeRecord> list_nodes(Database& database);

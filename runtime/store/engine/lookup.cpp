@@ -60,14 +60,12 @@ std::optional<JobId> find_namesake(Database& database, uint32_t uid, std::string
       uid, name, before);
 }
 
-api::JobView view_of(Database& database, Job job) {
-  std::optional<ArrayTally> tally;
-  if (job.array) {
-    tally = recorded_tally(database, job.id);
-    add_to(*tally, JobState::pending, job.array->unstarted.size());
-    add_to(*tally, JobState::cancelled, job.array->withdrawn.size());
-  }
-  return {.job = std::move(job), .tally = std::move(tally)};
+std::optional<ArrayTally> tally_of(Database& database, const Job& job) {
+  if (!job.array) return std::nullopt;
+  auto tally = recorded_tally(database, job.id);
+  add_to(tally, JobState::pending, job.array->unstarted.size());
+  add_to(tally, JobState::cancelled, job.array->withdrawn.size());
+  return tally;
 }
 
 ArrayTally recorded_tally(Database& database, JobId array) {

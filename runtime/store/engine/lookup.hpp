@@ -12,7 +12,7 @@ std::optional<Job> find_job(Database& database, const JobRef& job);
 std::optional<JobId> find_by_key(Database& database, uint32_t uid, std::string_view key);
 std::optional<JobId> find_namesake(Database& database, uint32_t uid, std::string_view name,
                                    JobId before);
-api::JobView view_of(Database& database, Job job);
+std::optional<ArrayTally> tally_of(Database& database, const Job& job);
 
 /// Of the elements that have records.
 ArrayTally recorded_tally(Database& database, JobId array);

@@ -34,13 +34,26 @@ std::optional<api::JobView> Reader<Interface>::view(const JobRef& job) {
   const Transaction moment{database(), Mode::read};
   auto found = find_job(database(), job);
   if (!found) return std::nullopt;
-  return view_of(database(), std::move(*found));
+  auto tally = tally_of(database(), *found);
+  return api::JobView{.job = std::move(*found), .tally = std::move(tally)};
 }
 
 template <class Interface>
 api::JobPage Reader<Interface>::list(const api::ListJobs& filter) {
+  // A view is large, so a page that grew by steps would mostly be moving them.
+  constexpr size_t few = 16;
+  api::JobPage page;
+  page.next = scan(filter, [&](api::JobView& view) {
+    if (page.jobs.size() == few) page.jobs.reserve(std::min(filter.limit, limits::page_entries));
+    page.jobs.push_back(std::move(view));
+  });
+  return page;
+}
+
+template <class Interface>
+std::optional<JobId> Reader<Interface>::scan(const api::ListJobs& filter, const TakeJob& take) {
   const Transaction moment{database(), Mode::read};
-  return list_jobs(database(), filter);
+  return scan_jobs(database(), filter, take);
 }
 
 template <class Interface>

@@ -21,6 +21,7 @@ class Reader : public Interface {
   std::optional<Job> find(const JobRef& job) override;
   std::optional<api::JobView> view(const JobRef& job) override;
   api::JobPage list(const api::ListJobs& filter) override;
+  std::optional<JobId> scan(const api::ListJobs& filter, const TakeJob& take) override;
   ElementCensus census(JobId array) override;
   api::EventPage events(JobId job, uint64_t after) override;
   std::shared_ptr<const Payload> payload(JobId job) override;

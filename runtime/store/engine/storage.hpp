@@ -2,6 +2,7 @@
 
 // The store's domain operations, whatever engine is behind them. All calls block.
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -28,6 +29,8 @@ struct EndPage {
   uint64_t read_to = 0;                                  ///< Where the next page starts.
 };
 
+using TakeJob = std::function<void(api::JobView&)>;
+
 /// One connection's reads, for one thread at a time. Each throws StoreError if it cannot read.
 class StorageReader {
  public:
@@ -42,6 +45,8 @@ class StorageReader {
   /// A page is cut short to stay well within a frame, or after a long search, so even an empty one
   /// may have a `next`. A filter that names a final state implies `ended_too`.
   virtual api::JobPage list(const api::ListJobs& filter) = 0;
+  /// The same page, a job at a time. Gives its `next`.
+  virtual std::optional<JobId> scan(const api::ListJobs& filter, const TakeJob& take) = 0;
   virtual api::EventPage events(JobId job, uint64_t after) = 0;
   /// Null for an unknown job. See `Job::payload_id`.
   virtual std::shared_ptr<const Payload> payload(JobId job) = 0;
