@@ -8,6 +8,16 @@ namespace {
 
 constexpr uint32_t most_faulty_actors = 20;
 
+/// A node has only the controllers' words for why they turn it away.
+const char* remedy_for(std::string_view lack_of_controller) {
+  if (lack_of_controller.find("cannot reach the database") != std::string_view::npos) {
+    return "bring the database back, or the way to it, and a controller takes over by itself; "
+           "running jobs go on";
+  }
+  return "run `troupe doctor` on the controller; if it is up, check the addresses in --join and "
+         "--listen, and the network between them";
+}
+
 class ClusterExamination {
  public:
   ClusterExamination(client::Client& client, Diagnosis& diagnosis)
@@ -40,9 +50,7 @@ class ClusterExamination {
     try {
       return client_.call(api::ListNodes{}).nodes;
     } catch (const std::runtime_error& error) {
-      diagnosis_.add({}, {Severity::problem, "controller", error.what(),
-                          "run `troupe doctor` on the controller; if it is up, check the "
-                          "addresses in --join and --listen, and the network between them"});
+      diagnosis_.add({}, {Severity::problem, "controller", error.what(), remedy_for(error.what())});
       return std::nullopt;
     }
   }

@@ -121,6 +121,7 @@ jobs_outlast_the_database() {
   refuses 1 "cannot reach the database" on c1 submit -- true
   touch gate
   soon 1 grep -c -m1 "it stands by: cannot reach the database" home-a/trouped.log
+  matches "To do: bring the database back" "$(on c1 doctor)"
   start_postgres
   expect_one_good_run
   prints 2 on a submit --hold -- true
