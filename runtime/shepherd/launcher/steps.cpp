@@ -3,6 +3,7 @@
 #include "runtime/shepherd/launcher/steps.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include "protocol/records/limits.hpp"
 #include "runtime/shepherd/spool/group_folders.hpp"
@@ -72,8 +73,11 @@ void Steps::launch(std::shared_ptr<const LaunchSpec> launch) {
   if (auto objection = objection_to(*launch)) {
     return notify_(refused(step, {.state = JobState::launch_failed, .detail = *objection}));
   }
+  if (known != entries_.end()) {
+    known->second.successor = std::move(launch);
+    return stuck_.contains(step) ? give_up_waiting_for(step) : notify_(report(step));
+  }
   try {
-    if (known != entries_.end()) throw std::runtime_error{"an earlier run is still being killed"};
     start_shepherd(std::move(launch));
   } catch (const std::exception& error) {
     // Nothing has run, so the step may as well be absent from now on.
@@ -117,9 +121,23 @@ void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
                                .runner_uid = runner_uid});
 }
 
+void Steps::refuse_successor(const StepId& step, Outcome outcome) {
+  if (std::exchange(entries_.at(step).successor, nullptr))
+    notify_(refused(step, std::move(outcome)));
+}
+
+void Steps::give_up_waiting_for(const StepId& step) {
+  refuse_successor(step,
+                   node_fault(JobState::launch_failed, "an earlier run is still being killed"));
+}
+
 void Steps::tell(const StepId& step, const Control& control) {
   const auto entry = entries_.find(step);
-  if (entry == entries_.end() || entry->second.reported == StepPhase::ended) return;
+  if (entry == entries_.end()) return;
+  if (const auto* stop = std::get_if<StopRequest>(&control)) {
+    refuse_successor(step, {.state = stop->state, .detail = stop->detail});
+  }
+  if (entry->second.reported == StepPhase::ended) return;
   amend_orders(step, [&](Orders& orders) { orders.add(control); });
 }
 
@@ -129,6 +147,7 @@ void Steps::forget(const StepId& step) {
   if (entry->second.keeper == Keeper::none) return drop(step);
   // The file stays for as long as its keeper, so that a later launcher would finish the work.
   entry->second.forgotten = true;
+  entry->second.successor.reset();
   site_.cpus.release(step);  // The controller has freed its booking.
   amend_orders(step, [](Orders& orders) { orders.forget = true; });
 }
@@ -152,14 +171,16 @@ void Steps::drop(const StepId& step) {
 
 StepReport Steps::report(const StepId& step) const {
   const auto entry = entries_.find(step);
-  if (entry == entries_.end() || entry->second.forgotten) return {.step = step};
+  if (entry == entries_.end()) return {.step = step};
+  if (entry->second.successor) return {.step = step, .phase = StepPhase::launching};
+  if (entry->second.forgotten) return {.step = step};
   return status_of(step, entry->second).report;
 }
 
 std::vector<StepReport> Steps::reports() const {
   std::vector<StepReport> reports;
   for (const auto& [step, entry] : entries_) {
-    if (!entry.forgotten) reports.push_back(status_of(step, entry).report);
+    if (!entry.forgotten || entry.successor) reports.push_back(report(step));
   }
   return reports;
 }

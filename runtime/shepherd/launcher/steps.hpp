@@ -57,10 +57,14 @@ class Steps {
     std::optional<CgroupLease> lease;
     std::optional<Death> death;
     std::optional<uint32_t> runner_uid;
+    /// Waits for this forgotten step to go. A restored store gives out attempts' numbers again.
+    std::shared_ptr<const LaunchSpec> successor;
   };
 
   void adopt(const StepId& step);
   void start_shepherd(std::shared_ptr<const LaunchSpec> launch);
+  void refuse_successor(const StepId& step, Outcome outcome);
+  void give_up_waiting_for(const StepId& step);
   void start_undertaker(const StepId& step);
   void amend_orders(const StepId& step, const std::function<void(Orders&)>& amend);
 

@@ -163,7 +163,10 @@ void Steps::settle(const StepId& step) {
     site_.cgroups.take_back(std::move(*lease), entry.cgroup_is_reusable);
   }
   if (entry.death) ::unlink(site_.spool.script_file(step).c_str());
-  if (entry.forgotten) drop(step);
+  if (!entry.forgotten) return;
+  auto successor = std::move(entry.successor);
+  drop(step);
+  if (successor) launch(std::move(successor));
 }
 
 void Steps::set_stuck(const StepId& step, const std::vector<std::string>& descriptions) {
@@ -173,6 +176,7 @@ void Steps::set_stuck(const StepId& step, const std::vector<std::string>& descri
     return;
   }
   notify_(stuck());
+  if (!descriptions.empty()) give_up_waiting_for(step);
 }
 
 void Steps::check_again_soon() {

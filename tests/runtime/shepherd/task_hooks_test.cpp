@@ -160,6 +160,24 @@ BOOST_AUTO_TEST_CASE(the_epilog_also_follows_a_forgotten_step) {
   BOOST_TEST(eventually([&] { return scratch.read("told") == "lost 137 0:9\n"; }));
 }
 
+BOOST_AUTO_TEST_CASE(a_launch_waits_until_a_forgotten_run_of_the_same_number_has_gone) {
+  const auto step = launch(hooked("", "echo $$ >pid; " + gate, gate));
+  pids_in("pid");
+  reaches(step, StepPhase::running);
+  send(launcher::Forget{step});
+  auto again = shell("echo ran >>runs");
+  again.step = step;
+  launch(again);
+  send(launcher::Tell{step, StopRequest{}});
+  BOOST_TEST(outcome(step).state == JobState::cancelled);
+
+  launch(again);
+  BOOST_TEST(inspect(step).phase == StepPhase::launching);
+  scratch.write("go", "");
+  BOOST_TEST(outcome(step).state == JobState::succeeded);
+  BOOST_TEST(scratch.read("runs") == "ran\n");
+}
+
 BOOST_AUTO_TEST_CASE(hooks_run_as_the_user_in_the_jobs_cgroup, *precondition(as_root)) {
   const auto note = "echo >/dev/stderr && (id -u; cat /proc/self/cgroup) >"s;
   auto spec = hooked(note + "before", note + "during", note + "after");
