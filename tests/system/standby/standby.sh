@@ -156,6 +156,13 @@ a_standby_replaces_its_damaged_identity() {
   prints 1 on c2 submit --hold -- true
 }
 
+another_role_is_told_why_it_finds_no_store() {
+  controller 1 --no-node
+  sql "CREATE ROLE other LOGIN PASSWORD 'word'"
+  PGPASSWORD=word refuses 1 "belongs to another role" \
+    on c2 backup --store "postgresql://other@/postgres?host=$postgres_folder&port=5432" copy
+}
+
 the_password_is_kept_in_the_flags_alone() {
   local password=hush$RANDOM$RANDOM
   sql "CREATE ROLE troupe LOGIN PASSWORD '$password'"

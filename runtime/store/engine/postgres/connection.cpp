@@ -165,6 +165,12 @@ sql::Error Connection::error_of(const pg_result* result) const {
   if (state.empty()) return away_error(url_, PQresultErrorMessage(result));
   const auto cause = field(PG_DIAG_MESSAGE_PRIMARY);
   if (state == "53100") return sql::disk_full_error(url_.name());
+  // The server hides a schema that the role may not use.
+  if (state == "42P01") {
+    return sql::Error{"cannot use the store " + url_.name() +
+                      ": its schema troupe is gone, or belongs to another role (" +
+                      on_one_line(cause) + "); use the role that created it, or restore a backup"};
+  }
   // The session is over, the statement was cancelled, or the server has become a replica.
   if (field(PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR" || state.starts_with("57") ||
       state == "25006") {
