@@ -121,6 +121,7 @@ jobs_outlast_the_database() {
   refuses 1 "cannot reach the database" on c1 submit -- true
   touch gate
   soon 1 grep -c -m1 "it stands by: cannot reach the database" home-a/trouped.log
+  matches "To do: bring the database back" "$(on c1 doctor)"
   start_postgres
   expect_one_good_run
   prints 2 on a submit --hold -- true
@@ -153,6 +154,13 @@ a_standby_replaces_its_damaged_identity() {
   echo garbage >home-c2/standby-identity
   controller 2 --no-node
   prints 1 on c2 submit --hold -- true
+}
+
+another_role_is_told_why_it_finds_no_store() {
+  controller 1 --no-node
+  sql "CREATE ROLE other LOGIN PASSWORD 'word'"
+  PGPASSWORD=word refuses 1 "belongs to another role" \
+    on c2 backup --store "postgresql://other@/postgres?host=$postgres_folder&port=5432" copy
 }
 
 the_password_is_kept_in_the_flags_alone() {
