@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 import signal
 import threading
 import time
@@ -15,6 +16,7 @@ from processes import Handle, all_processes
 SECONDS_BETWEEN = (0.5, 3)
 # The longest outlasts timeouts.lost.
 DURATIONS = (0, 0.3, 0.3, 1, 1, 3, 6)
+PROVOKED = ("crashed on request", "the launcher was killed by SIGKILL")
 
 
 class Faults:
@@ -22,7 +24,7 @@ class Faults:
         self.cluster = cluster
         self.choices = random.Random(f"faults {seed}")
         self.counts: Counter[str] = Counter()
-        self.spared: tuple[str, ...] = ()  # From kills, and nothing else.
+        self.spared: tuple[str, ...] = ()  # From kills, and from drills of their whole tree.
         self.busy = {daemon: threading.Lock() for daemon in DAEMONS}
 
     def strike_until(self, calm: threading.Event) -> None:
@@ -50,6 +52,9 @@ class Faults:
 
     def crash_actor(self, daemon: str, choices: random.Random) -> None:
         actors = self.cluster.json("actors", at=daemon)
+        if daemon in self.spared:
+            trees = ("/controller", f"/agents/{daemon}")
+            actors = [actor for actor in actors if actor["path"] not in trees]
         # By kind, or the many jobs would take most of the drills.
         kind = choices.choice(sorted({actor["kind"] for actor in actors}))
         path = choices.choice([actor["path"] for actor in actors if actor["kind"] == kind])
@@ -84,6 +89,12 @@ class Faults:
         else:
             self.note("freeze", role, f"{helper.pid} for {seconds} s")
             freeze(helper, seconds)
+
+    def unprovoked_failures(self) -> Counter[str]:
+        """Supervisors hide these. They break no promise, but may show a defect."""
+        logs = (path.read_text() for path in self.cluster.folder.glob("*/trouped.log"))
+        causes = (cause for log in logs for cause in re.findall(r"/\S+: failed: (.*)", log))
+        return Counter(cause for cause in causes if not cause.startswith(PROVOKED))
 
     def note(self, harm: str, role: str, detail: str) -> None:
         self.counts[f"{harm} {role}"] += 1

@@ -5,9 +5,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-# The most that each may grow. Memory includes SQLite's caches, which fill as the store grows.
-BOUNDS = {"KiB": 4096, "descriptors": 2, "threads": 1}
 Sample = dict[str, int]
+
+# The most that each may grow.
+NODE_BOUNDS = {"KiB": 1024, "descriptors": 2, "threads": 1}
+# SQLite's cache of 4 MiB takes some 1,000 jobs to fill, and a drill of the store empties it.
+CONTROLLER_BOUNDS = NODE_BOUNDS | {"KiB": 6144}
 
 
 def measure(pid: int) -> Sample:
@@ -27,7 +30,7 @@ def sample(pid: int) -> Sample:
     for _ in range(3):
         time.sleep(0.1)
         readings.append(measure(pid))
-    return {unit: min(reading[unit] for reading in readings) for unit in BOUNDS}
+    return {unit: min(reading[unit] for reading in readings) for unit in readings[0]}
 
 
 def early_and_late(samples: list[Sample], unit: str) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from faults import Faults
 from work import Users
 
 # A killed daemon forgets its leaks, so these are killed only in the first quarter of the rounds.
-SURVIVORS = (CONTROLLER, NODES[0])
+SURVIVORS = {CONTROLLER: footprint.CONTROLLER_BOUNDS, NODES[0]: footprint.NODE_BOUNDS}
 FEWEST_ROUNDS = 6
 SECONDS_A_ROUND = 60
 
@@ -47,7 +47,7 @@ class Soak:
         rounds = max(FEWEST_ROUNDS, round(seconds / SECONDS_A_ROUND))
         began, length = time.monotonic(), seconds / rounds
         for number in range(1, rounds + 1):
-            self.faults.spared = SURVIVORS if number > rounds // 4 else ()
+            self.faults.spared = tuple(SURVIVORS) if number > rounds // 4 else ()
             self.storm(max(length / 2, began + number * length - time.monotonic()))
             self.settle()
             self.audit.check(self.users.submissions)
@@ -87,7 +87,7 @@ class Soak:
 
     def compare_footprints(self) -> None:
         for daemon, samples in self.samples.items():
-            for unit, bound in footprint.BOUNDS.items():
+            for unit, bound in SURVIVORS[daemon].items():
                 early, late = footprint.early_and_late(samples, unit)
                 line = f"{daemon}: {early:g} {unit} early, {late:g} late; at most {bound} more"
                 print(line)
@@ -109,6 +109,7 @@ class Soak:
         print("Clients of run and srun:", tally(exits))
         print("Waits examined:", self.users.waits_seen)
         print("Faults:", tally(self.faults.counts))
+        print("Actors that failed unprovoked:", tally(self.faults.unprovoked_failures()))
         for breach in self.audit.breaches[:20]:
             print("BREACH:", breach)
         print(f"Seed {self.seed}: {len(self.audit.breaches) or 'no'} breaches")
