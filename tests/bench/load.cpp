@@ -17,8 +17,10 @@
 #include <set>
 
 #include "protocol/records/frame.hpp"
+#include "protocol/records/labels.hpp"
 #include "runtime/client/connection.hpp"
 #include "runtime/client/requests.hpp"
+#include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::bench {
 namespace {
@@ -117,6 +119,9 @@ api::Submit submission_of(const std::filesystem::path& script, int64_t cpus) {
   submission.spec.name = script.filename();
   submission.spec.demand.chunks = {{.each{.millicpus = cpus * millis_per_cpu}}};
   submission.spec.streams = {.folder = std::filesystem::current_path(), .output = "/dev/null"};
+  submission.spec.labels = {{std::string{labels::submit_folder}, submission.spec.streams.folder},
+                            {std::string{labels::submit_host}, own_host_name()},
+                            {std::string{labels::script_path}, std::filesystem::absolute(script)}};
   submission.payload.script = read_file(script);
   submission.payload.tasks.resize(1);
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "actors/agent/agent_actor.hpp"
@@ -17,6 +16,7 @@
 #include "runtime/link/actor/authority_actor.hpp"
 #include "runtime/link/actor/links_actor.hpp"
 #include "runtime/link/actor/uplink_actor.hpp"
+#include "runtime/posix/whereabouts.hpp"
 #include "runtime/programs/programs_actor.hpp"
 #include "runtime/store/actor/reader_actor.hpp"
 #include "runtime/store/actor/startup_config.hpp"
@@ -28,8 +28,7 @@ namespace troupe {
 namespace {
 
 ProgramSettings program_settings(const Home& home) {
-  const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  ProgramSettings settings{programs / "troupe-shepherd", home.path};
+  ProgramSettings settings{programs_folder() + "/troupe-shepherd", home.path};
   pinned_program(settings.shepherd);  // Now, before an upgrade can replace it.
   return settings;
 }

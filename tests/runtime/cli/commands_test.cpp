@@ -105,6 +105,17 @@ BOOST_AUTO_TEST_CASE(jobs_joins_pages_and_counts_every_state_of_an_array) {
   BOOST_TEST((holds(out, "\\x1b[2J") && holds(out, "held; 5 pending")), out);
 }
 
+BOOST_AUTO_TEST_CASE(jobs_shows_the_same_table_from_lines_as_from_an_older_daemons_whole_jobs) {
+  const auto job = ended_job(12, failure);
+  const FakeDaemon daemon{home, {api::JobPage{.lines{job.line()}}, api::JobPage{{job}}}};
+  troupe({"jobs", "--all"});
+  const auto from_lines = out;
+  BOOST_TEST(daemon.received<api::ListJobs>().at(0).as_lines);
+  BOOST_TEST((holds(out, "failed") && holds(out, "n1") && holds(out, "exited with 3")), out);
+  troupe({"jobs", "--all"});
+  BOOST_TEST(out == from_lines);
+}
+
 BOOST_AUTO_TEST_CASE(wait_names_each_failure_and_exits_with_the_first) {
   const std::array outcomes{success, failure, Outcome{.state = JobState::lost, .detail = "gone"}};
   const FakeDaemon daemon{home, [&](const api::Request& request) {
