@@ -52,6 +52,19 @@ BOOST_FIXTURE_TEST_CASE(jobs_outlive_the_daemon_and_are_adopted, BusyCluster) {
   expect_each_to_run_once();
 }
 
+BOOST_FIXTURE_TEST_CASE(a_daemon_that_is_still_starting_shows_jobs_and_puts_off_submissions,
+                        Cluster) {
+  const auto held = submit("true", {"--hold"});
+  // The next daemon is not ready until it has given up on this launcher.
+  const pid_t launcher = json({"actors", "--kind", "launcher"}).at(0)["status"]["pid"];
+  ::kill(launcher, SIGSTOP);
+  kill_daemon();
+  auto starting = start({"up"});
+  BOOST_REQUIRE(eventually([&] { return troupe({"show", held}).code == 0; }));
+  expect_end(submit("true"), "succeeded");
+  BOOST_TEST(starting.finish().code == 0);
+}
+
 BOOST_FIXTURE_TEST_CASE(what_was_acknowledged_survives_and_no_id_is_reused, Cluster) {
   const auto ended = submit("exit 3");
   expect_end(ended, "failed");

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench import Bench
-from measures import accepting, fleet, history, launching, node, polling, queue
+from measures import accepting, controller, fleet, history, launching, node, polling, queue
 
 MEASURES: dict[str, Callable[..., object]] = {
     "array": launching.array,
@@ -14,6 +14,7 @@ MEASURES: dict[str, Callable[..., object]] = {
     "idle": node.idle,
     "polling": polling.polling,
     "fleet": fleet.fleet,
+    "controller": controller.controller,
     "history": history.history,
     **queue.MEASURES,
 }
