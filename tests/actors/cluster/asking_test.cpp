@@ -77,7 +77,9 @@ struct Valley {
     stage.run_for(0s);
   }
 
-  bool has_alarm() { return stage.context.directory.vitals("/shouter")->alarm != Duration::max(); }
+  bool has_alarm() {
+    return stage.context.directory.vitals("/shouter")->alarm.load() != Duration::max();
+  }
 };
 
 BOOST_FIXTURE_TEST_SUITE(asking, Valley)
