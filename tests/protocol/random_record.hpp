@@ -46,7 +46,8 @@ void randomise(T& value, std::mt19937_64& random) {
   } else if constexpr (is_a<T, std::map>) {
     for (auto key = bits % 3; key > 0; --key) randomise(value[std::to_string(key)], random);
   } else {
-    value.resize(bits % 3);
+    // An empty list is not written, so one whose default has items is never empty.
+    value.resize(bits % 3 + (value.empty() ? 0 : 1));
     for (auto& item : value) randomise(item, random);
   }
 }

@@ -72,9 +72,11 @@ void GatewayActor::serve(api::ApplyConfig& request, const Caller& caller) {
         Refusal{RefusalKind::invalid, "extension " + fault->extension + ": " + fault->problem});
   }
   log(LogLevel::info, "a configuration from " + caller.user.name);
+  const bool has_extensions = !request.config.extensions.empty() || !config()->extensions.empty();
   ask_for(caller, at::configuration(),
           Configure{std::make_shared<const ClusterConfig>(std::move(request.config))},
-          [this, caller](api::Done& applied) {
+          [this, caller, has_extensions](api::Done& applied) {
+            if (!has_extensions) return caller.reply(applied);
             ask_for(caller, at::extensions(), Probe{}, [caller, applied](api::Done& troubles) {
               caller.reply(troubles.note.empty() ? applied : troubles);
             });

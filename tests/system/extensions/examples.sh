@@ -4,13 +4,13 @@
 # shellcheck source=tests/system/extensions/common.sh
 . "$tests/system/extensions/common.sh"
 
-PATH=$built/moved/bin:$built/moved/bin/compat:/usr/bin:/bin
+PATH=$built/moved/bin:$built/moved/libexec/troupe/compat:/usr/bin:/bin
 
 # up_with NAME LIBRARY <<TOML
 up_with() {
   printf '%s\n' "[extensions.$1]" "library = '$built/$2.so'" "$(cat)" >>cluster.toml
   troupe up --name n1 --cpus 4 --memory 1G --config cluster.toml >said 2>&1 || fail "$(<said)"
-  prints "$built/moved/bin/trouped" readlink "/proc/$(<"$TROUPE_HOME/trouped.pid")/exe"
+  prints "$built/moved/libexec/troupe/trouped" readlink "/proc/$(<"$TROUPE_HOME/trouped.pid")/exe"
 }
 
 the_manual_leads_to_a_running_actor() {
