@@ -7,7 +7,7 @@
 #include "runtime/cli/views/clock.hpp"
 #include "runtime/cli/views/job_text.hpp"
 #include "runtime/cli/views/job_view.hpp"
-#include "runtime/client/client.hpp"
+#include "runtime/client/reading_ahead.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -33,7 +33,7 @@ void mention_unlisted(const ArrayProgress& array) {
 
 void print_as_json(client::Client& client, const api::ListJobs& query) {
   std::vector<JobSummary> jobs;
-  client.each_page(query, [&](const api::JobPage& page) {
+  client::each_page_ahead(client, query, [&](const api::JobPage& page) {
     for (const auto& view : page.jobs) jobs.push_back(summary_of(view));
   });
   print_json(jobs);
@@ -42,7 +42,7 @@ void print_as_json(client::Client& client, const api::ListJobs& query) {
 void print_as_table(client::Client& client, api::ListJobs query) {
   query.as_lines = true;
   auto table = job_table();
-  client.each_page(query, [&](const api::JobPage& page) {
+  client::each_page_ahead(client, query, [&](const api::JobPage& page) {
     const auto at = now();
     for (const auto& line : page.lines) table.add(job_row(line, at));
     for (const auto& view : page.jobs) table.add(job_row(view.line(), at));
