@@ -65,6 +65,17 @@ BOOST_FIXTURE_TEST_CASE(a_daemon_that_is_still_starting_shows_jobs_and_puts_off_
   BOOST_TEST(starting.finish().code == 0);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_daemon_that_is_still_starting_is_not_up_for_scontrol, Cluster) {
+  const pid_t launcher = json({"actors", "--kind", "launcher"}).at(0)["status"]["pid"];
+  ::kill(launcher, SIGSTOP);
+  kill_daemon();
+  auto starting = start({"up"});
+  BOOST_REQUIRE(eventually([&] { return shell("scontrol ping").code == 0; }));
+  const auto report = troupe({"doctor"}).out;
+  BOOST_TEST(report.find("is starting") == std::string::npos, report);
+  BOOST_TEST(starting.finish().code == 0);
+}
+
 BOOST_FIXTURE_TEST_CASE(what_was_acknowledged_survives_and_no_id_is_reused, Cluster) {
   const auto ended = submit("exit 3");
   expect_end(ended, "failed");

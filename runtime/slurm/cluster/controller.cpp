@@ -85,10 +85,11 @@ Settings settings_of(const ClusterConfig& config) {
   return settings;
 }
 
-/// A node's daemon answers a Ping by itself, but not this.
+/// A node's daemon answers the Ping by itself, and a controller lists jobs while it still starts.
 void reach_controller() {
   client::Client client;
   client.set_patience({.retries = std::chrono::seconds{2}});
+  client.call(api::Ping{});
   client.call(api::ListJobs{.limit = 1});
 }
 
