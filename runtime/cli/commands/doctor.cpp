@@ -24,7 +24,12 @@ std::optional<api::DaemonInfo> greet_daemon(client::Client& client, doctor::Diag
   } catch (const client::Unanswered& error) {
     report(error.what(), "kill the daemon and start it again; running jobs go on");
   } catch (const std::runtime_error& error) {
-    report(error.what(), "have the daemon's own user run `troupe doctor`");
+    const auto* refusal = dynamic_cast<const client::Refused*>(&error);
+    report(
+        error.what(),
+        refusal != nullptr && refusal->kind == RefusalKind::unavailable
+            ? "wait, since a long queue takes a while to load; if this lasts, read the daemon's log"
+            : "have the daemon's own user run `troupe doctor`");
   }
   return std::nullopt;
 }

@@ -60,6 +60,12 @@ BOOST_AUTO_TEST_CASE(the_shown_configuration_reads_back_the_same) {
   BOOST_TEST(holds(out, hash_of(config)));
 }
 
+BOOST_AUTO_TEST_CASE(the_doctor_says_to_wait_for_a_daemon_that_is_starting) {
+  const FakeDaemon daemon{home, {Refusal{RefusalKind::unavailable, "the daemon is starting"}}};
+  BOOST_TEST(troupe({"doctor"}) == 1);
+  BOOST_TEST(holds(out, "the daemon is starting\n  To do: wait"), out);
+}
+
 BOOST_AUTO_TEST_CASE(submit_prints_the_id_alone) {
   const FakeDaemon daemon{home, {api::Accepted{12, {"no cgroups"}}}};
   BOOST_TEST(troupe({"submit", "--", "tool", "--json"}) == 0);
