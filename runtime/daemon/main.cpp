@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <pwd.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -133,6 +134,8 @@ void run(int argc, char** argv, StartupNotice& notice) {
   };
   const SocketServer server{home, serve};
   while (is_starting && !daemon.is_ready()) stop.sleep(2ms);
+  // Loading held all records at once, in pages that are now free but would stay resident.
+  ::malloc_trim(0);
   is_starting = false;
   std::optional<http::Server> http_server;
   if (http_port) http_server.emplace(std::move(*http_port), http_setup(serve));

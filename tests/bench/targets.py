@@ -70,6 +70,8 @@ TARGETS = [
     Target(accepting.ACCEPTED_RATE, accepting.JOBS, "at least", 10_000),
     Target(queue.MEMORY_PER_JOB, queue.LONG, "at most", 3),
     Target(queue.MEMORY_PER_JOB, queue.LONGEST, "at most", 3),
+    Target(queue.RESTARTED_MEMORY_PER_JOB, queue.LONG, "at most", 3),
+    Target(queue.RESTARTED_MEMORY_PER_JOB, queue.LONGEST, "at most", 3),
     Target(node.HELPER_MEMORY, node.RUNNING_JOBS, "at most", 200),
     Target(queue.LIST_TIME, queue.SHORT, "at most", 0.5, SLURM),
     Target(queue.QUERY_TIME, queue.SHORT, "at most", 0.5, SLURM),

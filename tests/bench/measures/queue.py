@@ -21,6 +21,7 @@ BACKLOG_LATENCY = Quantity("first instruction behind a backlog", "ms", is_total=
 BACKLOG_SLOWDOWN = Quantity("backlog's latency over fresh", "x")
 RESTART_TIME = Quantity("restart to first answer", "ms", is_total=True)
 RECOVERY_TIME = Quantity("restart to the next job's end", "ms", is_total=True)
+RESTARTED_MEMORY_PER_JOB = Quantity("memory per pending job after that restart", "KiB")
 
 STOPS = SHORT, LONG, LONGEST = 10_000, 100_000, 1_000_000
 PEER_SIZES: dict[type[Scheduler], int] = {Slurm: SHORT, Nomad: 1000}
@@ -43,6 +44,9 @@ class Backlog:
         self.late_job = self.scheduler.submit_many(self._waiting, range(self.size, size), cpus=2)
         self.size = size
 
+    def kib_per_job(self) -> float:
+        return (procfs.resident_kib(self.scheduler.controller.pid) - self.empty_kib) / self.size
+
     def check(self) -> None:
         self.scheduler.await_unfinished(self.size + 1)
         self._waiting.check_none_ran()
@@ -52,8 +56,7 @@ class Backlog:
 def memory(_: Bench, backlog: Backlog) -> Values:
     """What the controller's resident memory has grown by since its queue was empty, for each
     job of a long queue: 10,000, 100,000 and 1,000,000 separate ones, eligible but without room."""
-    grown = procfs.resident_kib(backlog.scheduler.controller.pid) - backlog.empty_kib
-    return {MEMORY_PER_JOB: grown / backlog.size}
+    return {MEMORY_PER_JOB: backlog.kib_per_job()}
 
 
 def listing(_: Bench, backlog: Backlog) -> Values:
@@ -82,7 +85,7 @@ def backlog(bench: Bench, backlog: Backlog) -> Values:
 def restart(_: Bench, backlog: Backlog) -> Values:
     """From starting the controller on the long queue to its answer about a late job; for Troupe,
     also until it has counted all jobs and run a new one. It was stopped with SIGKILL, but Slurm's,
-    which would lose jobs, with SIGTERM."""
+    which would lose jobs, with SIGTERM. Its memory is then weighed again."""
     scheduler = backlog.scheduler
     scheduler.stop_controller()
     began = time.monotonic()
@@ -93,7 +96,7 @@ def restart(_: Bench, backlog: Backlog) -> Values:
     if isinstance(scheduler, Troupe):
         scheduler.start_latency()
         values[RECOVERY_TIME] = 1000 * (time.monotonic() - began)
-    return values
+    return values | {RESTARTED_MEMORY_PER_JOB: backlog.kib_per_job()}
 
 
 Measure = Callable[[Bench, Backlog], Values]
