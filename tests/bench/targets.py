@@ -78,6 +78,9 @@ TARGETS = [
     Target(queue.RESTART_TIME, queue.SHORT, "at most", 1, SLURM),
     Target(queue.RESTART_TIME, queue.LONG, "at most", LINEAR, at_a_tenth(queue.LONG)),
     Target(queue.RESTART_TIME, queue.LONGEST, "at most", LINEAR, at_a_tenth(queue.LONGEST)),
+    # The first answer comes before the queue is loaded, so it alone would hide how loading grows.
+    Target(queue.RECOVERY_TIME, queue.LONG, "at most", LINEAR, at_a_tenth(queue.LONG)),
+    Target(queue.RECOVERY_TIME, queue.LONGEST, "at most", LINEAR, at_a_tenth(queue.LONGEST)),
     Target(history.HISTORY_SLOWDOWN, history.JOBS, "at most", 1.2),
     Target(history.HISTORY_MEMORY, history.JOBS, "at most", FLAT, at_a_tenth(history.JOBS)),
     Target(queue.BACKLOG_SLOWDOWN, queue.LONG, "at most", 1.2),
