@@ -36,7 +36,7 @@ int run(const cli::Invocation& call) {
       .parse();
   const auto home = home_to_call();
   // A wrong home is better told at once. From here on, the daemon may come and go.
-  client::Connection{home};
+  std::ignore = client::Connection{home};
 
   const cli::Interruption interruption;
   Terminal terminal;

@@ -28,7 +28,7 @@ COMMAND, srun starts tasks on the allocated nodes. It takes sbatch's options for
 docs/compatibility.md lists all options.
 )";
 
-pid_t start_command(Words command, Words environment, const std::string& folder,
+pid_t start_command(Words command, const Words& environment, const std::string& folder,
                     const sigset_t& mask) {
   if (::chdir(folder.c_str()) != 0) throw_errno("cannot change to " + folder);
   command[0] = program_path(command[0], folder);

@@ -68,7 +68,7 @@ struct Valley {
     stage.start(supervisor(
         "/", {},
         {{"/cave", "cave", [](Birth birth) { return spawn<Cave>(std::move(birth)); }},
-         {"/shouter", "shouter", [this](Birth birth) { return spawn<Shouter>(birth, &heard); }}}));
+         {"/shouter", "shouter", [this](Birth birth) { return spawn<Shouter>(std::move(birth), &heard); }}}));
     stage.run_for(0s);
   }
 
