@@ -11,6 +11,9 @@
 
 namespace troupe::cli {
 
+/// Long enough to recover a large store from a slow disk.
+inline constexpr Duration start_patience = std::chrono::minutes{5};
+
 /// For PATH: the folder of Slurm's and PBS's commands, then this program's.
 std::string command_folders();
 

@@ -19,11 +19,16 @@ struct Stopped {
   TROUPE_RECORD(Stopped, home, pid)
 };
 
-std::optional<api::DaemonInfo> find_daemon(client::Client& client) {
-  try {
-    return client.call(api::Ping{});
-  } catch (const client::NoDaemon&) {
-    return std::nullopt;
+/// Waits for one that is still starting.
+std::optional<api::DaemonInfo> find_daemon(const Home& home) {
+  for (const client::Deadline deadline{start_patience};;) {
+    try {
+      return client::Client{home, {.retries = 1s}}.call(api::Ping{});
+    } catch (const client::NoDaemon&) {
+      return std::nullopt;
+    } catch (const client::Refused& refusal) {
+      if (refusal.kind != RefusalKind::unavailable || deadline.has_passed()) throw;
+    }
   }
 }
 
@@ -54,7 +59,7 @@ int commands::down(const Invocation& call) {
   client::Client client;
   Stopped stopped{client.home().path};
   bool is_clear = true;
-  if (const auto daemon = find_daemon(client)) {
+  if (const auto daemon = find_daemon(client.home())) {
     if (cancel) is_clear = clear_jobs(client, *daemon);
     stop(client, daemon->pid);
     stopped.pid = daemon->pid;

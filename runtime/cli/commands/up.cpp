@@ -15,8 +15,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Long enough to recover a large store from a slow disk.
-constexpr Duration start_patience = 5min;
 constexpr Duration failed_exit_patience = 10s;
 constexpr std::string_view warning_prefix = "warning: ";
 

@@ -66,6 +66,15 @@ BOOST_AUTO_TEST_CASE(the_doctor_says_to_wait_for_a_daemon_that_is_starting) {
   BOOST_TEST(holds(out, "the daemon is starting\n  To do: wait"), out);
 }
 
+BOOST_AUTO_TEST_CASE(down_waits_for_a_daemon_that_is_starting) {
+  std::vector<FakeDaemon::Reaction> answers(
+      15, Refusal{RefusalKind::unavailable, "the daemon is starting"});
+  answers.emplace_back(Refusal{RefusalKind::forbidden, "it has started"});
+  const FakeDaemon daemon{home, answers};
+  troupe({"down"});
+  BOOST_TEST(holds(err, "it has started"), err);
+}
+
 BOOST_AUTO_TEST_CASE(submit_prints_the_id_alone) {
   const FakeDaemon daemon{home, {api::Accepted{12, {"no cgroups"}}}};
   BOOST_TEST(troupe({"submit", "--", "tool", "--json"}) == 0);
