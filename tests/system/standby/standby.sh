@@ -117,7 +117,7 @@ jobs_outlast_the_database() {
 
   stop_postgres
   refuses 1 "cannot reach the database" on c1 submit -- true
-  soon 1 grep -c "has lost the lease" home-c1/trouped.log
+  soon 1 grep -c "has lost the lease, and stops acting" home-c1/trouped.log
   refuses 1 "cannot reach the database" on c1 submit -- true
   touch gate
   soon 1 grep -c -m1 "it stands by: cannot reach the database" home-a/trouped.log

@@ -51,7 +51,8 @@ a_step_outlasts_its_controller_but_not_its_node() {
 
 mpich_runs_under_srun() {
   prints "" mpicc.mpich -o sum "$tests/system/steps/sum.c"
-  export UCX_TLS=self,tcp UCX_NET_DEVICES=lo FI_PROVIDER=tcp FI_TCP_IFACE=lo
+  # Over UCX's TCP, MPI_Finalize can wait for ever for a rank that is in the last barrier already.
+  export UCX_TLS=self,posix FI_PROVIDER=tcp FI_TCP_IFACE=lo
   same "0/4 on a: 6 1/4 on a: 6 2/4 on b: 6 3/4 on b: 6" "$(sorted srun -N2 -n4 ./sum)"
   srun -N2 --mpi=pmi2 ./sum abort >out 2>&1 && fail "an abort is a success"
   same failed "$(state 2)"
