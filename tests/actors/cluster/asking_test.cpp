@@ -65,10 +65,11 @@ struct Valley {
   simulation::Stage stage;
 
   Valley() {
-    stage.start(supervisor(
-        "/", {},
-        {{"/cave", "cave", [](Birth birth) { return spawn<Cave>(std::move(birth)); }},
-         {"/shouter", "shouter", [this](Birth birth) { return spawn<Shouter>(std::move(birth), &heard); }}}));
+    stage.start(
+        supervisor("/", {},
+                   {{"/cave", "cave", [](Birth birth) { return spawn<Cave>(std::move(birth)); }},
+                    {"/shouter", "shouter",
+                     [this](Birth birth) { return spawn<Shouter>(std::move(birth), &heard); }}}));
     stage.run_for(0s);
   }
 
