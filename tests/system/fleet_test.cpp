@@ -136,6 +136,8 @@ BOOST_AUTO_TEST_CASE(a_user_runs_as_that_user_and_touches_nothing_of_others,
   configure("");
   CHECK_HOLDS(as_nobody("update " + started + " --time 2h").err, "administrator");
   BOOST_TEST(as_nobody("update " + started + " --time 30m").code == 0);
+  BOOST_TEST(as_nobody("cancel " + started).code == 0);
+  expect_end(started, "cancelled");
   const auto id = submit("echo hush; " + gated);
   await_file("pids");
   BOOST_TEST(as_nobody("show --json " + id).out.find("hush") == std::string::npos);
