@@ -7,6 +7,7 @@
 #include "actors/job/job_actor.hpp"
 #include "actors/job/watchlist.hpp"
 #include "protocol/interfaces/catalogue.hpp"
+#include "protocol/records/codec.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe {
@@ -111,28 +112,35 @@ class JobsActor : public Supervisor {
   // No job starts before all are read: one that ran meanwhile could outdate a later page.
   void load_after(JobId after) {
     insist(at::store(), LoadUnfinished{after}, [this](LoadedJobs& page) {
-      if (!page.jobs.empty()) {
-        return load_after(pages_.emplace_back(std::move(page.jobs)).back().id);
-      }
-      next_id_ = page.next_id;
-      for (auto& records : pages_) {
-        std::erase_if(records, [&](const Job& record) { return !jobs_.insert(record.id).second; });
-      }
-      start_next_page();
+      if (page.jobs.empty()) return start_loaded(page.next_id);
+      for (const auto& record : page.jobs) unstarted_.add(record.id);
+      pages_.push_back(encode_for_memory(page.jobs));
+      load_after(page.jobs.back().id);
     });
+  }
+
+  void start_loaded(JobId next_id) {
+    next_id_ = next_id;
+    for (const auto id : jobs_) unstarted_.remove(id);
+    for (const auto& run : unstarted_.runs) {
+      for (auto id = run.begin; id < run.end; ++id) jobs_.insert(jobs_.end(), id);
+    }
+    start_next_page();
   }
 
   /// A page at a time, so that each has been stowed before the next takes its memory. Until then, a
   /// job is like one whose actor restarts.
   void start_next_page() {
     if (!pages_.empty()) {
-      for (auto& record : pages_.front()) {
+      for (auto& record : decode<std::vector<Job>>(pages_.front())) {
         const auto id = record.id;
+        if (!unstarted_.contains(id)) continue;
         adopt(job_actor(id, {Origin::stored, std::make_shared<Job>(std::move(record))}));
       }
       pages_.pop_front();
     }
     if (!pages_.empty()) return arm(next_page, Duration::zero());
+    unstarted_ = {};
     // One of them may have recorded its end, but not yet told the scheduler and its nodes.
     for (const auto id : std::exchange(*bequest_, {})) {
       if (id < next_id_) start_job(id, {});
@@ -200,7 +208,9 @@ class JobsActor : public Supervisor {
 
   JobId next_id_ = 0;
   Refusal not_loaded_ = restarting();
-  std::deque<std::vector<Job>> pages_;
+  /// While loading. Packed, for a million records would leave the heap full of holes.
+  std::deque<std::string> pages_;
+  RangeSet unstarted_;
   std::set<JobId> jobs_;
   std::shared_ptr<std::set<JobId>> bequest_;
   std::set<std::pair<JobId, JobId>> unfinished_elements_;  ///< Each after its array.
