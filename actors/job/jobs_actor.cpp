@@ -14,7 +14,6 @@ namespace troupe {
 namespace {
 
 using Origin = JobSeed::Origin;
-constexpr std::string_view next_page = "start more jobs";
 
 class JobsActor : public Supervisor {
  public:
@@ -139,17 +138,18 @@ class JobsActor : public Supervisor {
       }
       pages_.pop_front();
     }
-    if (!pages_.empty()) return arm(next_page, Duration::zero());
+    if (!pages_.empty()) {
+      // An empty question, which waits behind the standings that the scheduler has yet to take.
+      return ask(
+          at::scheduler(), ExplainQueued{}, [this](Explanations&) { start_next_page(); },
+          [this] { start_next_page(); });
+    }
     unstarted_ = {};
     // One of them may have recorded its end, but not yet told the scheduler and its nodes.
     for (const auto id : std::exchange(*bequest_, {})) {
       if (id < next_id_) start_job(id, {});
     }
     enter("supervising");
-  }
-
-  void on_deadline(std::string_view name) override {
-    name == next_page ? start_next_page() : Supervisor::on_deadline(name);
   }
 
   void start_job(JobId id, JobSeed seed) {

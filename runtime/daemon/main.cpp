@@ -134,7 +134,7 @@ void run(int argc, char** argv, StartupNotice& notice) {
   };
   const SocketServer server{home, serve};
   while (is_starting && !daemon.is_ready()) stop.sleep(2ms);
-  // Loading held all records at once, in pages that are now free but would stay resident.
+  // What loading has freed would stay resident.
   ::malloc_trim(0);
   is_starting = false;
   std::optional<http::Server> http_server;
