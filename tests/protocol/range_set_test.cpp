@@ -20,7 +20,7 @@ void check_same(const RangeSet& set, const Model& model) {
   for (uint64_t id = 0; id < universe; ++id) RC_ASSERT(set.contains(id) == model.contains(id));
   for (size_t i = 0; i < set.runs.size(); ++i) {
     RC_ASSERT(set.runs[i].begin < set.runs[i].end);
-    RC_ASSERT(i == 0 || set.runs[i - 1].end < set.runs[i].begin);
+    if (i > 0) RC_ASSERT(set.runs[i - 1].end < set.runs[i].begin);
   }
 }
 

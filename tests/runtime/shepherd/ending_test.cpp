@@ -20,6 +20,12 @@ using shepherd::Cgroup;
 using shepherd::CgroupVersion;
 
 constexpr uint64_t mib = 1 << 20;
+/// A job's peak includes the copy of its shepherd that becomes it.
+#ifdef __SANITIZE_ADDRESS__
+constexpr uint64_t idle_peak_mib = 128;
+#else
+constexpr uint64_t idle_peak_mib = 16;
+#endif
 const StopRequest cancel{.detail = "cancelled by ada"};
 
 std::string hold_memory(const std::string& size) {
@@ -173,7 +179,8 @@ BOOST_AUTO_TEST_CASE(usage_counts_the_children) {
   const auto usage = reaches(launch(shell(hold_memory("64M") + "; true")), StepPhase::ended).usage;
   BOOST_TEST((usage.cpu > 1ms));
   BOOST_TEST(usage.peak_memory_bytes >= 60 * mib);
-  BOOST_TEST(reaches(launch(shell("true")), StepPhase::ended).usage.peak_memory_bytes < 16 * mib);
+  BOOST_TEST(reaches(launch(shell("true")), StepPhase::ended).usage.peak_memory_bytes <
+             idle_peak_mib * mib);
 }
 
 BOOST_AUTO_TEST_CASE(the_peak_adds_up_processes_and_leaves_out_files,
@@ -193,7 +200,7 @@ BOOST_AUTO_TEST_CASE(the_peak_adds_up_processes_and_leaves_out_files,
   if (::statfs(scratch.path().c_str(), &disk) != 0 || disk.f_type == TMPFS_MAGIC) return;
   const auto before_a_file = peak_of("sh four; head -c 250M /dev/zero >big");
   BOOST_TEST((before_a_file >= 230 && before_a_file < 270), before_a_file);
-  BOOST_TEST(peak_of("head -c 200M /dev/zero >other; rm other") < 16U);
+  BOOST_TEST(peak_of("head -c 200M /dev/zero >other; rm other") < idle_peak_mib);
 }
 
 BOOST_AUTO_TEST_CASE(a_child_killed_for_memory_fails_the_job, *precondition(with_memory_limits)) {

@@ -88,7 +88,7 @@ snakemake_plugin_runs_jobs() {
       --endtime now --name "$run"
   }
   by_squeue() { squeue '--format=%i|%T' --states=all --noheader --name "$run" | sort; }
-  prints 1 sbatch "${common[@]}" --mem 100 --nodes=1 --ntasks=1 --cpus-per-task=2 --gres=gpu:1 \
+  prints 1 sbatch "${common[@]}" --mem 400 --nodes=1 --ntasks=1 --cpus-per-task=2 --gres=gpu:1 \
     --exclude=n9 --wrap='srun -n1 --cpu-bind=q true'
   prints 2 sbatch "${common[@]}" --mem-per-cpu 50 --gpus=1 /dev/stdin <<<$'#!/bin/sh\nexit 1'
   prints 3 sbatch "${common[@]}" --wrap="$gated"
@@ -132,7 +132,7 @@ psij() {
   reserve
   local kept
   for kept in ALL NONE; do
-    script $kept.job '--job-name="two words"' "--chdir=\"$PWD\"" --mem=102400K --time=0:10:0 \
+    script $kept.job '--job-name="two words"' "--chdir=\"$PWD\"" --mem=409600K --time=0:10:0 \
       --export=$kept --exclusive --nodes=1 --ntasks=1 --gpus-per-task=1 '--reservation="course"' \
       '-e /dev/null' '-o /dev/null' <<<"srun touch began; $gated"
   done
@@ -157,7 +157,7 @@ batchspawner() {
   export HOME=$PWD SHELL=/bin/sh JUPYTERHUB_API_TOKEN=secret
   script spawn.sh "--output=$PWD/spawner_%j.log" --job-name=spawner-jupyterhub "--chdir=$PWD" \
     --export=HOME,SHELL,JUPYTERHUB_API_TOKEN --get-user-env=L --partition=batch --time=1:00:00 \
-    --mem=100 --gres=gpu:1 --cpus-per-task=1 --reservation=course <<'END'
+    --mem=400 --gres=gpu:1 --cpus-per-task=1 --reservation=course <<'END'
 set -euo pipefail
 trap 'echo SIGTERM received' TERM
 export SLURM_EXPORT_ENV=ALL
