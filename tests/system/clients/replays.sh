@@ -100,7 +100,7 @@ snakemake_plugin_runs_jobs() {
 
   matches '^n1 *$' "$(sacct -j 2 -n -X -o nodelist%-256)"
   sacct -j 1.0 --format=Reason --noheader >/dev/null || fail 'the reason of a step'
-  matches "^1\|$run\|rule_a_wildcards_x\|[0-9:]{8}\|[0-9:.]+\|1\|2\|\|100M"$'\n1\\.batch\\|' \
+  matches "^1\|$run\|rule_a_wildcards_x\|[0-9:]{8}\|[0-9:.]+\|1\|2\|\|400M"$'\n1\\.batch\\|' \
     "$(sacct --name "$run" --parsable2 --noheader \
       --format=JobID,JobName,Comment,Elapsed,TotalCPU,NNodes,NCPUS,MaxRSS,ReqMem)"
   prints 4 sbatch "${common[@]}" --array=1-2 --wrap=true

@@ -31,8 +31,10 @@ BOOST_AUTO_TEST_SUITE(installation)
 DEPLOYMENT("installation.sh", an_installation_can_be_moved)
 DEPLOYMENT("installation.sh", the_example_configuration_holds_when_uncommented)
 DEPLOYMENT("installation.sh", manuals_and_completion_follow_the_help)
+// Instrumented programs take minutes to pack.
 DEPLOYMENT("installation.sh", the_package_holds_what_it_should_and_no_name_of_slurms,
-           *where_this_works("hash dpkg-shlibdeps file"))
+           *where_this_works("hash dpkg-shlibdeps file && ! grep -q __asan_init '" TROUPE_BIN_DIR
+                             "/troupe'"))
 
 BOOST_FIXTURE_TEST_CASE(systemd_hears_when_the_daemon_serves, Site) {
   const Home manager{folder.path()};
