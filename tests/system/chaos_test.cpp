@@ -66,7 +66,7 @@ struct Storm {
   }
 
   void submit_some() {
-    while (controller.json({"jobs"}).size() < 9) {
+    for (auto unfinished = controller.json({"jobs"}).size(); unfinished < 9; ++unfinished) {
       const Promised job{up_to(4) == 0 ? 3 : 0, up_to(2) == 0};
       Words words{"submit", "--output", "/dev/null", "--nodes", up_to(7) == 0 ? "2" : "1"};
       if (job.is_leased) words.insert(words.end(), {"--stop-after-disconnect", "1500ms"});
