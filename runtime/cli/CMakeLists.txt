@@ -1,5 +1,5 @@
 # What users see of jobs and nodes, here and over HTTP.
-troupe_library(troupe_views views troupe_config)
+troupe_library(troupe_views views troupe_posix troupe_config)
 troupe_library(troupe_cli . troupe_views troupe_checkup troupe_client troupe_tasks
                EXCEPT "/cli/views/[^/]*$")
 target_link_libraries(troupe_cli PRIVATE CLI11::CLI11 troupe_config_import troupe_nomad_registry

@@ -56,7 +56,7 @@ std::vector<std::string> send_nomad_job(config::nomad::FileSubmission file) {
     }
     file.definition.warnings.clear();
     for (const auto& warning :
-         nomad::run_job(gateway_through(client), file.definition, {now()}).warnings) {
+         nomad::run_job(gateway_through(client), file.definition, {wall_clock()}).warnings) {
       warn(warning);
     }
     say("registered; start it with `nomad job dispatch`");

@@ -58,7 +58,7 @@ config::Surroundings surroundings() {
   config::Surroundings here{.folder = working_folder(),
                             .host = own_host_name(),
                             .umask = ::umask(0),
-                            .now = now(),
+                            .now = wall_clock(),
                             .read_file = read_script,
                             .is_folder = is_folder,
                             .command_folders = command_folders()};

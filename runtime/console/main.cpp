@@ -46,7 +46,7 @@ int run(const cli::Invocation& call) {
     for (auto& [ticket, response] : couriers.collect())
       console.receive(ticket, std::move(response));
     while (const auto pressed = terminal.next_key()) console.press(*pressed);
-    for (auto& errand : console.advance(terminal.size(), cli::now(), steady_time())) {
+    for (auto& errand : console.advance(terminal.size(), wall_clock(), steady_time())) {
       couriers.send(std::move(errand));
     }
     terminal.show(console.picture());

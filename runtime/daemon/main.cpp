@@ -1,5 +1,4 @@
 #include <malloc.h>
-#include <pwd.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -49,12 +48,6 @@ std::optional<ClusterConfig> config_from(const Flags& flags, StartupNotice& noti
   return load_config_file(*flags.config_file, [&](const auto& warning) { notice.warn(warning); });
 }
 
-User own_user() {
-  const auto* entry = ::getpwuid(::geteuid());
-  return {::geteuid(), ::getegid(),
-          entry != nullptr ? entry->pw_name : std::to_string(::geteuid())};
-}
-
 std::optional<NodeFacts> node_from(const Flags& flags) {
   if (flags.no_node) return std::nullopt;
   auto node = measure_machine(
@@ -63,7 +56,6 @@ std::optional<NodeFacts> node_from(const Flags& flags) {
   if (flags.cpus) capacity.millicpus = *flags.cpus * millis_per_cpu;
   if (flags.memory_bytes) capacity.memory_bytes = *flags.memory_bytes;
   node.features = flags.features;
-  node.runs_as = own_user();
   node.attributes.emplace(extension_api_attribute, std::to_string(ext::api_version));
   return node;
 }

@@ -1,6 +1,5 @@
 #include "runtime/host/machine.hpp"
 
-#include <pwd.h>
 #include <unistd.h>
 
 #include <memory>
@@ -9,6 +8,7 @@
 #include "runtime/host/attributes.hpp"
 #include "runtime/host/machine_gpus.hpp"
 #include "runtime/host/machine_topology.hpp"
+#include "runtime/posix/logins.hpp"
 #include "runtime/posix/whereabouts.hpp"
 
 namespace troupe {
@@ -19,15 +19,6 @@ using CpuSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 std::string short_host_name() {
   const auto name = own_host_name();
   return name.empty() ? "localhost" : name.substr(0, name.find('.'));
-}
-
-/// Named by its number if it has no name.
-User own_user() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::vector<char> texts(size_t{16} << 10);
-  ::getpwuid_r(::geteuid(), &entry, texts.data(), texts.size(), &found);
-  return {::geteuid(), ::getegid(), found != nullptr ? entry.pw_name : std::to_string(::geteuid())};
 }
 
 int64_t allowed_cpus(hwloc_topology_t topology) {

@@ -76,7 +76,7 @@ ReplayOptions read_replay_options(const cli::Invocation& call) {
     });
   }
   if (since) {
-    options.since = cli::now() - cli::read_word("--since", *since, config::parse_duration);
+    options.since = wall_clock() - cli::read_word("--since", *since, config::parse_duration);
   }
   auto inputs = options.config_files;
   inputs.push_back(options.trace);

@@ -1,2 +1,2 @@
 troupe_library(troupe_nomad_registry registry troupe_config_nomad troupe_exchange)
-troupe_library(troupe_nomad api troupe_nomad_registry troupe_machines)
+troupe_library(troupe_nomad api troupe_posix troupe_nomad_registry troupe_machines)

@@ -289,7 +289,7 @@ std::optional<Instant> start_time(const Job& job) {
 
 Duration walltime_used(const Job& job) {
   const auto start = start_time(job);
-  return start ? cli::elapsed(*start, job.attempts.back().ended_at.value_or(cli::now()))
+  return start ? cli::elapsed(*start, job.attempts.back().ended_at.value_or(wall_clock()))
                : Duration{};
 }
 

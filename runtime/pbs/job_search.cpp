@@ -89,7 +89,7 @@ bool is_in_queue(const Job& job, const std::string& queue) {
 
 void each_job(client::Client& client, const Scope& scope, const TakeJob& take) {
   api::ListJobs query;
-  if (scope.finished_too) query.ended_since = cli::now() - history;
+  if (scope.finished_too) query.ended_since = wall_clock() - history;
   if (scope.users.size() == 1) query.user = config::cut(scope.users.front(), '@').first;
   client.each_page(query, [&](const api::JobPage& page) {
     for (const auto& view : page.jobs) take_in_scope(client, view, scope, take);

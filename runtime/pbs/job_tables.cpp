@@ -74,7 +74,7 @@ std::string progress_cell(const FoundJob& found) {
 /// The time of day if it is within a day, else the day.
 std::string start_cell(const Wait& wait) {
   if (!wait.expected_start) return std::string{blank};
-  const bool is_near = *wait.expected_start < cli::now() + std::chrono::days{1};
+  const bool is_near = *wait.expected_start < wall_clock() + std::chrono::days{1};
   return cli::local_text(*wait.expected_start).substr(is_near ? 11 : 5, 5);
 }
 

@@ -109,8 +109,8 @@ Criterion has_time(std::string_view text) {
   text.remove_prefix(1);
   const auto comparison = take_comparison(text);
   const auto year =
-      config::cut(text, '.').first.size() == 8 ? cli::local_text(cli::now()).substr(0, 4) : "";
-  const auto moment = config::pbs::parse_date_time(year + std::string{text}, cli::now());
+      config::cut(text, '.').first.size() == 8 ? cli::local_text(wall_clock()).substr(0, 4) : "";
+  const auto moment = config::pbs::parse_date_time(year + std::string{text}, wall_clock());
   return [=](const FoundJob& found) {
     const auto time = time_of(kind, found);
     return time &&

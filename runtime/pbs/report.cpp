@@ -127,7 +127,7 @@ Format format_named(const std::string& word) {
 FullListing::FullListing(const Kind& kind, Style style) : kind_{kind}, style_{std::move(style)} {
   if (style_.delimiter.empty()) throw cli::UsageError{"-D needs a delimiter"};
   if (style_.format != Format::json) return;
-  out_.add("{\n    \"timestamp\":" + std::to_string(epoch_seconds(cli::now())) +
+  out_.add("{\n    \"timestamp\":" + std::to_string(epoch_seconds(wall_clock())) +
            ",\n    \"pbs_version\":" + json_text(pbs_version) + ",\n    \"pbs_server\":" +
            json_text(config::pbs::server_name) + ",\n    " + json_text(kind_.key) + ":{");
 }

@@ -1,6 +1,7 @@
 // A site's scheduling policy, on a real daemon.
 
 #include "protocol/records/time.hpp"
+#include "runtime/posix/wall_clock.hpp"
 #include "tests/site/cluster.hpp"
 
 namespace troupe::test {
@@ -29,7 +30,7 @@ struct PolicySite : Site {
   }
 
   static std::string from_now(std::chrono::seconds offset) {
-    return to_text(std::chrono::floor<Duration>(std::chrono::system_clock::now()) + offset);
+    return to_text(wall_clock() + offset);
   }
 };
 

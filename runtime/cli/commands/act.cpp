@@ -73,7 +73,8 @@ int commands::update(const Invocation& call) {
   if (options == words.begin() || options == words.end()) {
     throw UsageError{"name the jobs and then the changes, as in `troupe update 12 --time 2h`"};
   }
-  return act({{words.begin(), options}, json}, config::read_update({options, words.end()}, now()));
+  return act({{words.begin(), options}, json},
+             config::read_update({options, words.end()}, wall_clock()));
 }
 
 int commands::signal(const Invocation& call) {

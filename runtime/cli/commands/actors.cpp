@@ -146,7 +146,7 @@ int commands::actor_show(const Invocation& call) {
 
   const auto detail = client::Client{}.call(api::ShowActor{path});
   const auto actor = actor_view(detail);
-  json ? print_json(actor) : print(actor_page(detail, now()));
+  json ? print_json(actor) : print(actor_page(detail, wall_clock()));
   return 0;
 }
 

@@ -51,14 +51,14 @@ std::string text_of(const std::vector<EventView>& events) {
 int commands::show(const Invocation& call) {
   const auto [job, json] = read_question(call);
   const auto view = client::Client{}.call(api::ShowJob{job});
-  json ? print_json(details_of(view, now())) : print(job_page(view, now()));
+  json ? print_json(details_of(view, wall_clock())) : print(job_page(view, wall_clock()));
   return 0;
 }
 
 int commands::why(const Invocation& call) {
   const auto [job, json] = read_question(call);
   const auto why = why_of(client::Client{}.call(api::ShowJob{job}));
-  json ? print_json(why) : print(text_of(why, now()));
+  json ? print_json(why) : print(text_of(why, wall_clock()));
   return 0;
 }
 

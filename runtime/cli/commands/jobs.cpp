@@ -43,7 +43,7 @@ void print_as_table(client::Client& client, api::ListJobs query) {
   query.as_lines = true;
   auto table = job_table();
   client::each_page_ahead(client, query, [&](const api::JobPage& page) {
-    const auto at = now();
+    const auto at = wall_clock();
     for (const auto& line : page.lines) table.add(job_row(line, at));
     for (const auto& view : page.jobs) table.add(job_row(view.line(), at));
   });

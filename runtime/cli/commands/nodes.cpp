@@ -41,7 +41,7 @@ int commands::node_show(const Invocation& call) {
     throw std::runtime_error{"there is no node " + config::in_quotes(name) +
                              "; `troupe nodes` lists them"};
   }
-  const auto at = now();
+  const auto at = wall_clock();
   NodeDetails details{node_view(*node)};
   auto jobs = job_table();
   client.each_page(api::ListJobs{.node = name}, [&](const api::JobPage& page) {

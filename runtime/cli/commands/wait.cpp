@@ -17,7 +17,7 @@ api::JobView await_end(client::Client& client, JobRef job, StatusLine& status,
     auto view = client.call(api::AwaitJob{.job = job, .patience = patience});
     if (view.job.outcome) return view;
     if (status.is_visible()) {
-      status.show(position + job_progress(client.call(api::ShowJob{job}), now()));
+      status.show(position + job_progress(client.call(api::ShowJob{job}), wall_clock()));
     }
   }
 }

@@ -74,7 +74,7 @@ class ClusterExamination {
   }
 
   std::optional<Reading> take_reading(const Site& site) {
-    const auto asked_at = now();
+    const auto asked_at = wall_clock();
     const auto detail = client_.call(api::ShowActor{checkup::actor_path(site.node)});
     if (!detail.answered) {
       diagnosis_.add(site,
@@ -82,7 +82,7 @@ class ClusterExamination {
                       "look again; if that lasts, a file system with its home or hooks hangs"});
       return std::nullopt;
     }
-    Reading reading{checkup::Checkup::from_fields(detail.summary.status), asked_at, now()};
+    Reading reading{checkup::Checkup::from_fields(detail.summary.status), asked_at, wall_clock()};
     diagnosis_.add_all(site, reading.checkup.findings);
     if (site.node) diagnosis_.count_node();
     find_faulty_actors(site);

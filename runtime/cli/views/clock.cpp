@@ -8,8 +8,6 @@ namespace troupe::cli {
 using std::chrono::floor;
 using std::chrono::seconds;
 
-Instant now() { return floor<Duration>(std::chrono::system_clock::now()); }
-
 std::tm local_parts(Instant instant) {
   const std::time_t time = floor<seconds>(instant).time_since_epoch().count();
   std::tm parts{};

@@ -2,11 +2,9 @@
 
 #include <ctime>
 
-#include "protocol/records/time.hpp"
+#include "runtime/posix/wall_clock.hpp"
 
 namespace troupe::cli {
-
-Instant now();
 
 /// In the caller's time zone.
 std::tm local_parts(Instant instant);

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "protocol/records/text.hpp"
+#include "runtime/posix/wall_clock.hpp"
 
 namespace troupe {
 namespace {
@@ -16,9 +17,7 @@ spdlog::level::level_enum spdlog_level(LogLevel level) {
 
 }  // namespace
 
-Instant RealEnvironment::now() const {
-  return std::chrono::floor<Duration>(std::chrono::system_clock::now());
-}
+Instant RealEnvironment::now() const { return wall_clock(); }
 
 void RealEnvironment::log(LogLevel level, std::string_view path, std::string_view text) {
   const auto as = spdlog_level(level);

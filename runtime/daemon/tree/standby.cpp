@@ -6,14 +6,13 @@
 #include "protocol/records/text.hpp"
 #include "runtime/daemon/tree/stored_authority.hpp"
 #include "runtime/link/trust/crypto.hpp"
+#include "runtime/posix/wall_clock.hpp"
 #include "runtime/store/actor/startup_config.hpp"
 
 namespace troupe {
 namespace {
 
 const char* const while_changing = "the active controller is changing";
-
-Instant wall_clock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 /// A standby enrols by itself, so it needs no one's help to replace that file.
 void discard_if_damaged(const std::string& identity_file) {

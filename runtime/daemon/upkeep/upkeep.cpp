@@ -12,6 +12,7 @@
 #include "runtime/daemon/process/last_flags.hpp"
 #include "runtime/daemon/process/store_flags.hpp"
 #include "runtime/posix/url_secrets.hpp"
+#include "runtime/posix/wall_clock.hpp"
 #include "runtime/store/backup/backup.hpp"
 
 namespace troupe {
@@ -93,7 +94,7 @@ int restore(const cli::Invocation& call) {
   const auto store = store_of(home, url);
   refuse_if_anothers(home);
   const HomeLock lock{home};
-  const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const auto now = wall_clock();
   const auto contents = backup::restore(file, store, options, now);
   json ? cli::print_json(contents)
        : cli::print("Restored " + jobs_in(contents) + " into " + printable(contents.store) +

@@ -1,13 +1,12 @@
-#include <pwd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "actors/core/spawn.hpp"
 #include "protocol/records/codec.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/gateway/actor/desk.hpp"
 #include "runtime/link/trust/crypto.hpp"
+#include "runtime/posix/logins.hpp"
 
 namespace troupe {
 namespace {
@@ -20,15 +19,7 @@ constexpr size_t id_digits = 12;
 std::string digest_of(const std::string& token) { return link::seal_of("bearer", token); }
 
 Result<User> user_named(const std::string& name) {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 16384> strings;
-  if (name.find('\0') == std::string::npos) {
-    const auto uid = parse_number<uid_t>(name);
-    uid ? ::getpwuid_r(*uid, &entry, strings.data(), strings.size(), &found)
-        : ::getpwnam_r(name.c_str(), &entry, strings.data(), strings.size(), &found);
-  }
-  if (found != nullptr) return User{found->pw_uid, found->pw_gid, found->pw_name};
+  if (const auto login = find_login(name)) return login->user;
   return Refusal{RefusalKind::invalid,
                  "the controller knows no user '" + printable(name.substr(0, 64)) + "'"};
 }

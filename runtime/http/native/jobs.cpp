@@ -48,7 +48,7 @@ JobList list_jobs(Exchange& exchange, const Input& input) {
 }
 
 cli::JobDetails show_job(Exchange& exchange, const Input& input) {
-  return cli::details_of(exchange.call(api::ShowJob{job_in(input)}), cli::now());
+  return cli::details_of(exchange.call(api::ShowJob{job_in(input)}), wall_clock());
 }
 
 cli::WhyView explain_job(Exchange& exchange, const Input& input) {

@@ -1,6 +1,5 @@
 // Submitting and updating jobs.
 
-#include <pwd.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,6 +12,7 @@
 #include "runtime/cli/views/effect.hpp"
 #include "runtime/http/native/operation.hpp"
 #include "runtime/http/native/options.hpp"
+#include "runtime/posix/logins.hpp"
 #include "runtime/posix/whereabouts.hpp"
 
 namespace troupe::http {
@@ -27,20 +27,14 @@ struct Receipt {
 
 /// As at a login of that user, who is named or numbered, but with no file to read.
 config::Surroundings login_of(const std::string& user) {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 16384> strings;
-  const auto uid = parse_number<uid_t>(user);
-  uid ? ::getpwuid_r(*uid, &entry, strings.data(), strings.size(), &found)
-      : ::getpwnam_r(user.c_str(), &entry, strings.data(), strings.size(), &found);
-  const std::string name = found != nullptr ? found->pw_name : user;
+  const auto login = find_login(user);
+  const auto name = login ? login->user.name : user;
   const auto programs = programs_folder();
 
-  config::Surroundings here{
-      .folder = found != nullptr && *found->pw_dir == '/' ? found->pw_dir : "/",
-      .host = own_host_name(),
-      .now = cli::now(),
-      .command_folders = programs + "/compat:" + programs};
+  config::Surroundings here{.folder = login ? login->home : "/",
+                            .host = own_host_name(),
+                            .now = wall_clock(),
+                            .command_folders = programs + "/compat:" + programs};
   here.environment = {"HOME=" + here.folder, "USER=" + name, "LOGNAME=" + name,
                       "PATH=" + config::login_path(here)};
   return here;
@@ -102,7 +96,7 @@ command::Update read_changes(const Input& input) {
   const auto words = options_in(input, config::update_options());
   if (words.empty()) throw Failure{400, R"(say what to change, as with {"time": "2h"})"};
   try {
-    return config::read_update(words, cli::now());
+    return config::read_update(words, wall_clock());
   } catch (const config::InputError& error) {
     throw Failure{400, in_field_terms(error.what())};
   }

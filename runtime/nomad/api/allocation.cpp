@@ -84,11 +84,12 @@ std::vector<Allocation> allocations_on(const Gateway& gateway, const std::string
   std::set<JobId> live;
   for (const auto& view : views) live.insert(view.job.id);
   each_registered(gateway, "", "", [&](std::vector<Registered>& page) {
-    std::erase_if(page, [](const Registered& job) { return job.version().at < now() - 24h; });
+    std::erase_if(page,
+                  [](const Registered& job) { return job.version().at < wall_clock() - 24h; });
     add_jobs(gateway, page);
     for (const auto& job : page) {
       for (const auto& [id, view] : job.jobs) {
-        if (view.job.outcome && view.job.since < now() - recently) continue;
+        if (view.job.outcome && view.job.since < wall_clock() - recently) continue;
         auto members = view.job.array ? gateway.jobs({.ended_too = true, .elements_of = id})
                                       : std::vector{view};
         for (auto& member : members) {

@@ -1,4 +1,3 @@
-#include <pwd.h>
 
 #include <random>
 
@@ -9,6 +8,7 @@
 #include "runtime/nomad/api/routes.hpp"
 #include "runtime/nomad/registry/reconciliation.hpp"
 #include "runtime/nomad/registry/registrar.hpp"
+#include "runtime/posix/logins.hpp"
 
 namespace troupe::nomad::routes {
 namespace {
@@ -36,19 +36,16 @@ Definition definition_in(Visit& visit, Document& document) {
 
 /// As under Nomad, a task has its daemon's PATH.
 std::string login_environment(const std::string& user) {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 16384> strings;
-  ::getpwnam_r(user.c_str(), &entry, strings.data(), strings.size(), &found);
+  const auto login = login_named(user);
   const char* path = std::getenv("PATH");
   const std::string end{'\0'};
   return "PATH=" + std::string{path != nullptr ? path : "/usr/local/bin:/usr/bin:/bin"} + end +
-         "HOME=" + (found != nullptr ? found->pw_dir : "/") + end + "USER=" + user + end +
-         "LOGNAME=" + user + end;
+         "HOME=" + (login ? login->home : "/") + end + "USER=" + user + end + "LOGNAME=" + user +
+         end;
 }
 
 RunOptions options_for(const User& caller) {
-  return {now(), [own = caller.name](const std::string& user) {
+  return {wall_clock(), [own = caller.name](const std::string& user) {
             return login_environment(user.empty() ? own : user);
           }};
 }
@@ -130,7 +127,7 @@ Definition child_of(Visit& visit, const Registered& parent, const std::string& p
                  *payload);
   const auto prefix = request.text("IdPrefixTemplate");
   const auto id = parent.id() + "/dispatch-" + prefix + (prefix.empty() ? "" : "-") +
-                  std::to_string(nanoseconds(now()) / std::nano::den) + '-' +
+                  std::to_string(nanoseconds(wall_clock()) / std::nano::den) + '-' +
                   uuid_text(uint64_t{std::random_device{}()} << 32, 0).substr(0, 8);
   auto child = mould.root();
   child.update({{"ID", id},
@@ -297,7 +294,7 @@ void stop(Visit& visit) {
   const bool purges = visit.flag("purge");
   std::unique_lock turn{visit.shared.lock_for(visit.space() + '/' + visit.id())};
   auto job = visit.job();
-  stop_job(visit.gateway, job, purges, now());
+  stop_job(visit.gateway, job, purges, wall_clock());
   turn.unlock();
   visit.answer(receipt_for(visit, job));
 }

@@ -33,7 +33,7 @@ uint64_t Shared::index_of(const std::string& question, const std::string& conten
   auto& seen = seen_[key];
   if (seen.index != 0 && seen.content == digest) return seen.index;
   // In the unit of the ModifyIndex of allocations and nodes, on which clients block too.
-  last_index_ = std::max<uint64_t>(last_index_ + 1, now().time_since_epoch() / 1us);
+  last_index_ = std::max<uint64_t>(last_index_ + 1, wall_clock().time_since_epoch() / 1us);
   seen = {digest, last_index_};
   return last_index_;
 }
@@ -158,8 +158,6 @@ void Visit::respond(std::string body, uint64_t index) {
                   {"X-Nomad-LastContact", "0"}});
   exchange.respond({.body = std::move(body), .headers = headers});
 }
-
-Instant now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 int64_t nanoseconds(Instant at) {
   constexpr int64_t most_microseconds = INT64_MAX / 1000;

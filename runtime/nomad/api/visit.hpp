@@ -6,6 +6,7 @@
 
 #include "config/nomad/job/document.hpp"
 #include "runtime/nomad/registry/registered.hpp"
+#include "runtime/posix/wall_clock.hpp"
 
 namespace troupe::nomad {
 
@@ -75,7 +76,6 @@ class Visit {
   std::optional<api::DaemonInfo> daemon_;
 };
 
-Instant now();
 int64_t nanoseconds(Instant at);
 Json time_or_null(std::optional<Instant> at);
 /// Bytes that are not UTF-8 become U+FFFD.

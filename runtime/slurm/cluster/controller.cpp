@@ -123,7 +123,7 @@ int show_config(const Words& words) {
     text += printable(or_null(value)) + '\n';
   }
   if (text.empty()) throw Failure{error_text("there is no setting '" + words.front() + '\'')};
-  cli::print(words.empty() ? "Configuration data as of " + stamp_text(cli::now()) + '\n' + text
+  cli::print(words.empty() ? "Configuration data as of " + stamp_text(wall_clock()) + '\n' + text
                            : text);
   return 0;
 }

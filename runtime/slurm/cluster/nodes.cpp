@@ -11,7 +11,7 @@ namespace {
 
 /// A drain whose deadline has passed has stopped the node's jobs, as Slurm's DOWN does.
 bool is_taken_down(const NodeRecord& record) {
-  return record.drain_deadline && *record.drain_deadline <= cli::now();
+  return record.drain_deadline && *record.drain_deadline <= wall_clock();
 }
 
 NodeState::Base base_of(const NodeStatus& node) {
@@ -132,7 +132,7 @@ std::string host_list_of(const NodeSet& nodes) {
 std::string or_null(std::string text) { return text.empty() ? "(null)" : std::move(text); }
 
 bool is_active(const AdvanceReservation& reservation) {
-  const auto now = cli::now();
+  const auto now = wall_clock();
   return reservation.start <= now && now < reservation.end;
 }
 

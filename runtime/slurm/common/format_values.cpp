@@ -16,7 +16,7 @@ namespace {
 /// The nearer the day, the less is said of it.
 const char* relative_pattern(const std::tm& parts) {
   const auto day_of = [](const std::tm& day) { return day.tm_year * 1000 + day.tm_yday; };
-  const int distance = day_of(parts) - day_of(cli::local_parts(cli::now()));
+  const int distance = day_of(parts) - day_of(cli::local_parts(wall_clock()));
   if (distance == -1) return "Ystday %H:%M";
   if (distance == 0) return "%H:%M:%S";
   if (distance == 1) return "Tomorr %H:%M";
@@ -47,7 +47,7 @@ std::string stamp_text(std::optional<Instant> instant, std::string_view absent) 
 }
 
 std::string date_line() {
-  return cli::by_pattern(cli::local_parts(cli::now()), "%a %b %d %T %Y\n");
+  return cli::by_pattern(cli::local_parts(wall_clock()), "%a %b %d %T %Y\n");
 }
 
 std::string short_span_text(Duration span) {

@@ -192,7 +192,7 @@ Resources sum_of(const std::vector<Share>& shares) {
 Duration shown_span(Instant start, std::optional<Instant> end) {
   using std::chrono::floor;
   using std::chrono::seconds;
-  return cli::elapsed(floor<seconds>(start), floor<seconds>(end ? *end : cli::now()));
+  return cli::elapsed(floor<seconds>(start), floor<seconds>(end ? *end : wall_clock()));
 }
 
 }  // namespace troupe::slurm::jobs

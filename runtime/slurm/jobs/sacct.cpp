@@ -258,7 +258,7 @@ class Sacct {
 
   client::Client client_;
   Printer out_;
-  Instant now_ = cli::now();
+  Instant now_ = wall_clock();
 
   Selection selection_;
   std::optional<Instant> start_;

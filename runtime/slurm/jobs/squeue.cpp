@@ -195,7 +195,7 @@ class Squeue {
 
   std::vector<JobRow> fetch() {
     if (chooses_none_) return {};
-    const auto horizon = cli::now() - ended_jobs_linger;
+    const auto horizon = wall_clock() - ended_jobs_linger;
     if (shows_ended_) selection_.ended_since = horizon;
     auto rows = rows_of(client_, selection_);
     // Scripts wait for this error to learn that their job is gone.

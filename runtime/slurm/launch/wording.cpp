@@ -80,7 +80,7 @@ struct SlurmsWording {
       lines.push_back("error: StepId=" + id + ": Out Of Memory");
     } else if (state != JobState::failed && state != JobState::launch_failed &&
                !it.first_node.empty()) {
-      auto time = cli::local_text(cli::now());
+      auto time = cli::local_text(wall_clock());
       time.at(time.find(' ')) = 'T';
       lines.push_back("error: *** STEP " + id + " ON " + it.first_node + " CANCELLED AT " + time +
                       std::string{cause_in_banner(state)} + " ***");

@@ -177,7 +177,8 @@ jobs::Selection chosen(client::Client& client, const Words& words, const std::st
 int show_jobs(const Words& words, Manner manner) {
   client::Client client;
   auto selection = chosen(client, words, "slurm_load_jobs");
-  selection.ended_since = selection.jobs.empty() ? cli::now() - jobs::ended_jobs_linger : Instant{};
+  selection.ended_since =
+      selection.jobs.empty() ? wall_clock() - jobs::ended_jobs_linger : Instant{};
   const auto rows = jobs::rows_of(client, selection);
   if (rows.empty() && !selection.jobs.empty())
     throw Failure{"Job " + printable(join(words, " ")) + " not found"};

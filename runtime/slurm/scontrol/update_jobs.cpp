@@ -69,7 +69,7 @@ void set_comment(Changes& changes, Value text) {
 }
 
 void set_start(Changes& changes, Value text) {
-  changes.update.begin = config::parse_begin_time(text, cli::now());
+  changes.update.begin = config::parse_begin_time(text, wall_clock());
 }
 
 void set_name(Changes& changes, Value text) { changes.update.name = config::parse_name(text); }
@@ -101,7 +101,7 @@ constexpr Setting settings[]{
     {"EligibleTime", 2, set_start},
     {"EndTime", 2,
      [](Changes& changes, Value text) {
-       changes.end = config::parse_begin_time(text, cli::now());
+       changes.end = config::parse_begin_time(text, wall_clock());
      }},
     {"JobName", 4, set_name},
     {"MinMemoryNode", 10, set_memory},
@@ -150,7 +150,7 @@ std::optional<std::string> settle_limit(const Changes& changes, const jobs::JobR
   if (changes.end) {
     const auto start = row.started();
     if (row.attempt == nullptr || !start) return "Job is not running";
-    if (*changes.end < cli::now() - std::chrono::seconds{1}) return "Invalid time specified";
+    if (*changes.end < wall_clock() - std::chrono::seconds{1}) return "Invalid time specified";
     update.time_limit = std::max<Duration>(
         std::chrono::ceil<std::chrono::seconds>(*changes.end - *start), std::chrono::seconds{1});
   } else if (changes.extension) {

@@ -6,6 +6,7 @@
 #include "actors/core/spawn.hpp"
 #include "protocol/interfaces/catalogue.hpp"
 #include "protocol/records/text.hpp"
+#include "runtime/posix/wall_clock.hpp"
 #include "runtime/programs/programs_actor.hpp"
 #include "site.hpp"
 
@@ -17,9 +18,7 @@ namespace fs = std::filesystem;
 
 class Outside : public Environment {
  public:
-  Instant now() const override {
-    return std::chrono::floor<Duration>(std::chrono::system_clock::now()) + skew.load();
-  }
+  Instant now() const override { return wall_clock() + skew.load(); }
   void log(LogLevel /*level*/, std::string_view /*path*/, std::string_view text) override {
     const std::lock_guard lock{mutex_};
     log_.append(text) += '\n';
