@@ -16,6 +16,7 @@ struct CgroupLease {
   uint64_t memory_limit = 0;     ///< Zero if there is none.
   CpuSet cpus;                   ///< What the kernel holds its members to; empty if nothing.
   std::optional<Cgroup> cpuset;  ///< Version 1 needs a second cgroup for that.
+  TROUPE_RECORD(CgroupLease, cgroup, memory_limit, cpus, cpuset)
 
   /// For a process that has joined `cgroup`. False if no cgroup holds it to any CPUs.
   bool join_cpuset() const;

@@ -21,7 +21,7 @@ class Foreman {
       : seat_{seat},
         tasks_{seat.assignment.launch->payload->tasks},
         posts_(tasks_.size()),
-        lifecycle_{tasks_, Clock::now(), stamp()} {}
+        lifecycle_{tasks_, Clock::now(), wall_clock()} {}
 
   void run() {
     Outcome outcome;
@@ -84,7 +84,7 @@ class Foreman {
       if (post.minder) events.watch(post.minder->fd(), POLLIN);
     }
     events.wait();
-    lifecycle_.set_time(Clock::now(), stamp());
+    lifecycle_.set_time(Clock::now(), wall_clock());
     for (size_t task = 0; task < posts_.size(); ++task) {
       const auto& minder = posts_[task].minder;
       if (minder && events.is_ready(minder->fd())) hear_from(task);

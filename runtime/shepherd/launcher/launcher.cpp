@@ -119,6 +119,7 @@ class Launcher {
       ::setpriority(PRIO_PROCESS, 0, 10);
       site_.cgroups.remove_abandoned();
       site_.spool.purge_output();
+      site_.spool.remove_spare_scripts();
       purge_group_folders(site_.spool);
       remove_former_spools(site_.spool.path());
       return std::string{};

@@ -9,7 +9,6 @@
 #include "runtime/shepherd/spool/group_folders.hpp"
 #include "runtime/shepherd/spool/runner_socket.hpp"
 #include "runtime/shepherd/step/placement.hpp"
-#include "runtime/shepherd/step/shepherd.hpp"
 
 namespace troupe::shepherd {
 namespace {
@@ -83,7 +82,8 @@ void Steps::launch(std::shared_ptr<const LaunchSpec> launch) {
     // Nothing has run, so the step may as well be absent from now on.
     return notify_(refused(step, node_fault(JobState::launch_failed, error.what())));
   }
-  notify_(StepReport{.step = step, .phase = StepPhase::launching});
+  // A job step must be accepted in time. An attempt has been, when its node was ready for it.
+  if (step.number != 0) notify_(StepReport{.step = step, .phase = StepPhase::launching});
 }
 
 void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
@@ -105,18 +105,20 @@ void Steps::start_shepherd(std::shared_ptr<const LaunchSpec> launch) {
 
   const auto path = site_.spool.step_file(step);
   std::optional<StepFile> file;
+  pid_t shepherd = 0;
   try {
     file =
         StepFile::create(path, assignment.claim, extra_status_bytes(assignment, site_.node_name));
-    const auto body = [&] { run_shepherd(site_, *file, std::move(assignment)); };
-    children_.emplace(fork_to("a shepherd", body), step);
+    shepherd = shepherds_.assign(assignment, *file);
   } catch (...) {
     if (file) ::unlink(path.c_str());
     if (assignment.lease) site_.cgroups.take_back(std::move(*assignment.lease), true);
     throw;
   }
+  children_.emplace(shepherd, step);
   site_.cpus.hold(step, cpus);
   entries_.emplace(step, Entry{.keeper = Keeper::shepherd,
+                               .shepherd = shepherd,
                                .lease = std::move(assignment.lease),
                                .runner_uid = runner_uid});
 }

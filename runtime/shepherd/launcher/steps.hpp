@@ -7,6 +7,7 @@
 #include "protocol/records/launcher_wire.hpp"
 #include "runtime/shepherd/launcher/deliveries.hpp"
 #include "runtime/shepherd/launcher/group_cache.hpp"
+#include "runtime/shepherd/launcher/shepherd_pool.hpp"
 #include "runtime/shepherd/site.hpp"
 #include "runtime/shepherd/step/undertaker.hpp"
 
@@ -36,7 +37,9 @@ class Steps {
   // Keepers that are no children of this process.
   void add_watches(std::vector<pollfd>& watched) const;
   /// When `check_keepers` is due even without an event.
-  Deadline next_deadline() const { return std::min(next_check_, next_waking_); }
+  Deadline next_deadline() const {
+    return std::min({next_check_, next_waking_, shepherds_.next_dismissal()});
+  }
   void check_keepers(std::span<const pollfd> watched);
 
  private:
@@ -50,6 +53,7 @@ class Steps {
 
   struct Entry {
     Keeper keeper = Keeper::none;
+    pid_t shepherd = 0;  ///< If this launcher has assigned one.
     StepPhase reported = StepPhase::launching;
     uint64_t task_changes = 0;  ///< The sum of the serials that were reported.
     bool forgotten = false;
@@ -71,6 +75,7 @@ class Steps {
   StepFile file_of(const StepId& step) const;
   Status status_of(const StepId& step, const Entry& entry) const;
   void refresh(const StepId& step);
+  void on_ring(const StepId& step);
   void on_keeper_gone(const StepId& step, Death death);
   void settle(const StepId& step);
   void drop(const StepId& step);
@@ -81,6 +86,7 @@ class Steps {
   Site& site_;
   GroupCache& groups_;
   Notify notify_;
+  ShepherdPool shepherds_{site_};
   std::map<StepId, Entry> entries_;
   std::map<pid_t, StepId> children_;
   std::map<StepId, Fd> adopted_pidfds_;

@@ -54,13 +54,24 @@ void Steps::adopt(const StepId& step) {
 }
 
 void Steps::answer_doorbell() {
-  if (const auto rung = site_.doorbell.answer()) {
-    for (const auto& step : *rung) {
-      if (entries_.contains(step)) refresh(step);
-    }
-  } else {
-    for (const auto& [step, entry] : entries_) refresh(step);
+  auto rung = site_.doorbell.answer();
+  if (!rung) {
+    rung.emplace();
+    for (const auto& [step, entry] : entries_) rung->push_back(step);
   }
+  for (const auto& step : *rung) on_ring(step);
+}
+
+void Steps::on_ring(const StepId& step) {
+  const auto found = entries_.find(step);
+  if (found == entries_.end() || found->second.keeper == Keeper::none) return;
+  refresh(step);
+  const auto& entry = found->second;
+  const bool is_over = entry.reported == StepPhase::ended && !stuck_.contains(step);
+  if (!is_over || entry.keeper != Keeper::shepherd) return;
+  children_.erase(entry.shepherd);
+  shepherds_.release(entry.shepherd);
+  settle(step);
 }
 
 void Steps::refresh(const StepId& step) {
@@ -92,6 +103,7 @@ void Steps::reap_children() {
       ::kill(pid, SIGCONT);
       continue;
     }
+    shepherds_.on_reaped(pid);
     const auto child = children_.extract(pid);
     if (!child) continue;
     on_keeper_gone(child.mapped(),
@@ -104,6 +116,7 @@ void Steps::add_watches(std::vector<pollfd>& watched) const {
 }
 
 void Steps::check_keepers(std::span<const pollfd> watched) {
+  shepherds_.dismiss_overdue();
   std::vector<StepId> gone;
   auto event = watched.begin();
   for (const auto& [step, pidfd] : adopted_pidfds_) {

@@ -65,7 +65,7 @@ void purge_group_folders(const Spool& spool) {
   const auto finished = finished_folders(spool);
   auto left = finished.size();
   for (const auto& [since, folder] : finished) {
-    const auto age = stamp() - since;
+    const auto age = wall_clock() - since;
     const bool must_go = age > folder_lifetime || left > most_finished_folders ||
                          (age > least_folder_lifetime && DiskRoom::at(".").is_short());
     if (!must_go) return;

@@ -28,6 +28,7 @@ constexpr auto output_lifetime = 24h;
 constexpr uint64_t most_output_bytes = uint64_t{1} << 30;
 /// A stream that was in use more recently may have a reader who is still catching up.
 constexpr auto reader_absence = 10s;
+constexpr const char* spare_prefix = "spare-";
 
 void create_folder(const std::string& path, mode_t mode) {
   if (::mkdir(path.c_str(), mode) == 0) {
@@ -110,6 +111,17 @@ std::string Spool::script_file(const StepId& step) const {
   return path_ + "/scripts/" + step_name(step);
 }
 
+std::string Spool::spare_script_file(const std::string& name) const {
+  return path_ + "/scripts/" + spare_prefix + name;
+}
+
+void Spool::remove_spare_scripts() const {
+  const auto folder = path_ + "/scripts/";
+  for (const auto& name : names_in(folder)) {
+    if (name.starts_with(spare_prefix)) ::unlink((folder + name).c_str());
+  }
+}
+
 StreamFiles Spool::output_files(const StepId& step, OutputStream stream) const {
   return StreamFiles{(output_folder() + step_name(step) + '.').append(name_of(stream))};
 }
@@ -134,7 +146,7 @@ void Spool::purge_output() const {
     }
   }
   for (const auto& [last_use, stream] : finished) {
-    const auto age = stamp() - last_use;
+    const auto age = wall_clock() - last_use;
     const bool must_go = age > output_lifetime || total > most_output_bytes ||
                          (age > reader_absence && DiskRoom::at(folder).is_short());
     if (!must_go) return;

@@ -22,17 +22,20 @@ class Spool {
 
   /// Waits for an earlier launcher to finish, and kills one that does not.
   ///
-  /// Forked children share the lock until they close their descriptors. A shepherd signs its step's
-  /// file before that, so the next launcher never meets a shepherd that it cannot see.
+  /// Whoever inherits or is sent its descriptor shares the lock until closing that. A shepherd
+  /// signs its step's file first, so the next launcher never meets a shepherd that it cannot see.
   explicit Spool(std::string path);
 
   const std::string& path() const { return path_; }
+  int lock_descriptor() const { return lock_.get(); }
   const std::string& boot_id() const { return boot_id_; }
   std::string incarnation() const { return id_ + '-' + boot_id_; }
   std::vector<StepId> steps() const;
 
   std::string step_file(const StepId& step) const;
   std::string script_file(const StepId& step) const;
+  /// Where a shepherd keeps that file between steps.
+  std::string spare_script_file(const std::string& name) const;
   std::string runner_folder() const { return path_ + "/runners/"; }
   std::string output_folder() const { return path_ + "/output/"; }
   StreamFiles output_files(const StepId& step, OutputStream stream) const;
@@ -44,6 +47,8 @@ class Spool {
   /// Removes kept streams of forgotten steps, the longest unused first: those that are a day old,
   /// and more while all together are too large or the disk is short of room.
   void purge_output() const;
+  /// For those of killed shepherds. A live one does without.
+  void remove_spare_scripts() const;
 
  private:
   std::string path_;

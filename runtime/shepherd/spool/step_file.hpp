@@ -22,6 +22,7 @@ class StepFile {
   static StepFile create(const std::string& path, const Claim& claim, size_t extra_bytes);
   /// A file that has gone reads as empty; other failures throw.
   static StepFile open(const std::string& path);
+  explicit StepFile(Fd file) : file_{std::move(file)} {}
 
   int fd() const { return file_.get(); }
   bool exists() const { return static_cast<bool>(file_); }
@@ -40,15 +41,13 @@ class StepFile {
   void write(const Orders& orders) const;
   void write(const Status& status) const;
 
-  /// Makes this process the step's keeper for the rest of its life. Throws.
+  /// Makes this process the step's keeper until it closes the file. Throws.
   void keep() const;
   bool has_keeper() const;
   /// A pidfd, or nothing if the keeper is gone or out of reach.
   Fd keeper() const;
 
  private:
-  explicit StepFile(Fd file) : file_{std::move(file)} {}
-
   Fd file_;
 };
 

@@ -43,7 +43,7 @@ Duration Orders::grace(Duration kill_timeout) const {
 void Status::end(Outcome outcome) {
   outcome.detail = abridged(outcome.detail, max_detail_bytes);
   report.phase = StepPhase::ended;
-  report.ended_at = stamp();
+  report.ended_at = wall_clock();
   report.outcome = std::move(outcome);
   held_outcome.reset();
   for (auto& task : report.tasks) {

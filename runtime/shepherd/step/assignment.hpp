@@ -10,7 +10,7 @@
 
 namespace troupe::shepherd {
 
-/// What the launcher has made ready for one shepherd.
+/// What the launcher has made ready for one step.
 struct Assignment {
   std::shared_ptr<const LaunchSpec> launch;
   StreamPaths paths;
@@ -18,6 +18,7 @@ struct Assignment {
   std::optional<CgroupLease> lease;
   Claim claim;
   std::string prolog_answer;  ///< Added by the shepherd: what the task prolog has printed.
+  TROUPE_RECORD(Assignment, launch, paths, groups, lease, claim, prolog_answer)
 
   /// Moves the calling process into the step's cgroup and onto its CPUs. Throws.
   void confine() const {

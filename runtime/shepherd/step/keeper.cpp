@@ -28,12 +28,12 @@ void kill_then_pause(const std::vector<Process>& processes, Duration pause) {
 
 }  // namespace
 
-void leave_launcher(const Site& site, const StepFile& file) {
+void leave_launcher(const Site& site, const StepFile& file, const Fd& line) {
   ::setsid();
   ::prctl(PR_SET_NAME, "troupe-shepherd");
   ::dup2(STDOUT_FILENO, STDERR_FILENO);
   const auto locks = site.cgroups.lock_descriptors();
-  close_all_except({file.fd(), site.doorbell.fd(), locks[0], locks[1]});
+  close_all_except({file.fd(), line.get(), site.doorbell.fd(), locks[0], locks[1]});
 }
 
 void publish(const Site& site, const StepFile& file, Status& status) {
@@ -54,8 +54,7 @@ std::vector<Process> kill_all(const Search& search, Duration grace) {
 
 void see_off(const Site& site, const StepFile& file, Status& status, const JobRef& job,
              std::vector<Process> survivors, const Search& search) {
-  // Without survivors, the exit of this process is the news.
-  if (survivors.empty()) file.write(status);
+  if (survivors.empty()) publish(site, file, status);
   for (; !survivors.empty(); survivors = search()) {
     if (auto stuck = describe(survivors, job); stuck != status.stuck) {
       status.stuck = std::move(stuck);

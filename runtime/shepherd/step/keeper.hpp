@@ -11,7 +11,7 @@ namespace troupe::shepherd {
 
 /// Cuts a freshly forked process loose from the launcher: from its session, its descriptors and
 /// its lock on the spool.
-void leave_launcher(const Site& site, const StepFile& file);
+void leave_launcher(const Site& site, const StepFile& file, const Fd& line = {});
 
 /// Records the status, and tells the launcher.
 void publish(const Site& site, const StepFile& file, Status& status);
@@ -22,7 +22,7 @@ using Search = std::function<std::vector<Process>()>;
 /// Kills until `search` finds nothing, and gives those that outlast a period of grace.
 std::vector<Process> kill_all(const Search& search, Duration grace = std::chrono::seconds{5});
 
-/// Records the status of an ended step. While there are survivors, it names them and stays.
+/// Publishes the status of an ended step. While there are survivors, it names them and stays.
 void see_off(const Site& site, const StepFile& file, Status& status, const JobRef& job,
              std::vector<Process> survivors, const Search& search);
 

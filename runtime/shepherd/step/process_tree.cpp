@@ -51,7 +51,12 @@ bool ProcessTree::reap() {
     // The zombie still holds the group's number, so this can reach no stranger.
     if (is_leader && !spares_followers_) ::kill(-leader_, SIGKILL);
     int wait_status = 0;
-    ::waitpid(ended.si_pid, &wait_status, __WALL);
+    rusage used{};
+    ::wait4(ended.si_pid, &wait_status, __WALL, &used);
+    reaped_.cpu += as_duration(used.ru_utime) + as_duration(used.ru_stime);
+    reaped_.peak_memory_bytes =
+        std::max(reaped_.peak_memory_bytes, static_cast<uint64_t>(used.ru_maxrss) * 1024);
+    file_traffic_bytes_ += (used.ru_inblock + used.ru_oublock) * rusage_block_bytes;
     if (is_leader) leader_wait_status_ = wait_status;
   }
 }
@@ -89,11 +94,7 @@ void ProcessTree::sample_memory() {
 }
 
 Consumption ProcessTree::consumption() const {
-  rusage used{};
-  ::getrusage(RUSAGE_CHILDREN, &used);
-  const auto largest_process = static_cast<uint64_t>(used.ru_maxrss) * 1024;
-  Consumption total{.usage = {.cpu = as_duration(used.ru_utime) + as_duration(used.ru_stime),
-                              .peak_memory_bytes = largest_process}};
+  Consumption total{.usage = reaped_};
   if (!lease_) return total;
 
   const auto& cgroup = lease_->cgroup;
@@ -104,9 +105,9 @@ Consumption ProcessTree::consumption() const {
                              (limit == 0 || peak < limit / negligible_share_of_limit);
   if (!total.ran_out_of_memory) {
     if (std::max(peak, memory_.most_sampled()) < negligible_bytes) return total;
-    peak = memory_.peak(cgroup, peak, (used.ru_inblock + used.ru_oublock) * rusage_block_bytes);
+    peak = memory_.peak(cgroup, peak, file_traffic_bytes_);
   }
-  total.usage.peak_memory_bytes = std::max(largest_process, peak);
+  total.usage.peak_memory_bytes = std::max(reaped_.peak_memory_bytes, peak);
   return total;
 }
 

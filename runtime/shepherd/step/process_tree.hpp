@@ -50,6 +50,8 @@ class ProcessTree {
   std::optional<int> leader_wait_status_;
   bool spares_followers_ = false;
   unsigned searches_ = 0;
+  Usage reaped_;  ///< Its peak is that of the largest process.
+  uint64_t file_traffic_bytes_ = 0;
   MemoryGauge memory_;
 };
 

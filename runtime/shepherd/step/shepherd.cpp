@@ -11,7 +11,6 @@
 #include "runtime/shepherd/step/kept_stream.hpp"
 #include "runtime/shepherd/step/pbs_job.hpp"
 #include "runtime/shepherd/step/placement.hpp"
-#include "runtime/shepherd/step/script.hpp"
 #include "runtime/shepherd/step/stop_notice.hpp"
 #include "runtime/shepherd/step/task_hooks.hpp"
 #include "runtime/shepherd/step/time_limit.hpp"
@@ -24,12 +23,23 @@ namespace {
 /// For a runner to pass on the last output and the ends of tasks that had to be killed.
 constexpr std::chrono::seconds runner_reprieve{2};
 
+/// An element whose sibling was short probably is too. If it ends within this time, one report and
+/// one commit tell of its start and its end.
+constexpr std::chrono::milliseconds short_element{10};
+
+/// Zero for anything but an element's script, since a job step's client waits to hear of its start.
+JobId array_of(const LaunchSpec& launch) {
+  return launch.element && !has_runner(launch) ? launch.element->array : 0;
+}
+
 /// The tree has up to three leaders in turn: for the task prolog, the program and the task epilog.
 class Shepherd {
  public:
-  Shepherd(Site& site, const StepFile& file, Assignment assignment)
+  Shepherd(Site& site, Belongings& belongings, Assignment assignment, StepFile file)
       : site_{site},
-        file_{file},
+        file_{std::move(file)},
+        signals_{belongings.signals},
+        script_{belongings.script},
         assignment_{std::move(assignment)},
         kill_timeout_{std::min(assignment_.launch->kill_timeout, limits::longest_duration)},
         hook_timeout_{std::min(assignment_.launch->hook_timeout, limits::longest_duration)},
@@ -37,9 +47,13 @@ class Shepherd {
         contact_lease_{site.contact, assignment_.launch->spec.policies},
         stop_notice_{*assignment_.launch},
         tree_{assignment_.lease},
-        status_{.report = {.step = assignment_.launch->step, .phase = StepPhase::launching}} {}
+        status_{.report = {.step = assignment_.launch->step, .phase = StepPhase::launching}} {
+    const auto array = array_of(*assignment_.launch);
+    is_element_ = array != 0;
+    follows_sibling_ = std::exchange(belongings.last_array, array) == array && is_element_;
+  }
 
-  void run() {
+  bool run() {
     // Orders given before this process held its lock came without a signal.
     orders_ = file_.orders();
     status_.report.stop = orders_.stop ? orders_.stop : contact_lease_.lapse(Clock::now());
@@ -50,6 +64,7 @@ class Shepherd {
       if (has_runner() && !tree_.leader_wait_status() && !orders_.forget) kill_tasks_first();
     }
     finish();
+    return status_.stuck.empty();
   }
 
  private:
@@ -81,8 +96,7 @@ class Shepherd {
     const auto launch = assignment_.launch;
     try {
       if (!launch->payload->script.empty() && !has_runner()) {
-        script_path_ = site_.spool.script_file(launch->step);
-        write_script(script_path_, launch->payload->script, launch->owner);
+        script_.write(launch->step, launch->payload->script, launch->owner);
       }
       pbs_scratch_.make(assignment_.launch, site_.node_name);
       const auto keep = [&](KeptStream& kept, OutputStream stream) {
@@ -134,7 +148,7 @@ class Shepherd {
                                    foreman_.watch()}};
     const auto& [start, output, error, signals, foreman] = watched;
     poll_until(watched, std::min({next_deadline(), output_.next_deadline(), error_.next_deadline(),
-                                  tree_.next_memory_sample(), task_news_due_at()}));
+                                  tree_.next_memory_sample(), news_due_at()}));
     if (foreman.revents != 0) foreman_.listen(status_.report.tasks);
     if (start.revents != 0) on_start_result();
     output_.advance(output);
@@ -145,16 +159,19 @@ class Shepherd {
     if (tree_.leader_wait_status() && !(status_.report.stop && has_processes)) return false;
     tree_.sample_memory();
     react(signal);
-    if (Clock::now() >= task_news_due_at()) publish_status();
+    if (Clock::now() >= news_due_at()) publish_status();
     return true;
   }
 
-  /// The first news goes with the report that the step is running.
-  Deadline task_news_due_at() const { return start_.started ? foreman_.news_due_at() : never; }
+  /// The tasks' first news goes with the report that the step is running.
+  Deadline news_due_at() const {
+    return start_.started ? std::min(start_news_due_at_, foreman_.news_due_at()) : never;
+  }
 
   void publish_status() {
     publish(site_, file_, status_);
     foreman_.note_published();
+    start_news_due_at_ = never;
   }
 
   void kill_tasks_first() {
@@ -220,14 +237,16 @@ class Shepherd {
     time_limit_.start(Clock::now());
     auto& report = status_.report;
     report.phase = std::max(report.phase, StepPhase::running);
-    report.started_at = stamp();
+    report.started_at = wall_clock();
     report.process = Step{.number = report.step.number,
                           .node = site_.node_name,
                           .pid = tree_.leader(),
                           .output_path = assignment_.paths.output,
                           .error_path = assignment_.paths.error};
     foreman_.listen(report.tasks);
-    publish_status();
+    if (!follows_sibling_) return publish_status();
+    file_.write(status_);
+    start_news_due_at_ = Clock::now() + short_element;
   }
 
   void obey() {
@@ -308,7 +327,7 @@ class Shepherd {
     foreman_.listen(status_.report.tasks);
     output_.drain();
     error_.drain();
-    if (!script_path_.empty()) ::unlink(script_path_.c_str());
+    is_element_ ? script_.set_aside() : script_.remove();
 
     auto used = tree_.consumption();
     status_.report.usage = used.usage;
@@ -355,7 +374,9 @@ class Shepherd {
   }
 
   const Site& site_;
-  const StepFile& file_;
+  StepFile file_;
+  SignalQueue& signals_;
+  ScriptFile& script_;
   Assignment assignment_;
   Duration kill_timeout_;
   Duration hook_timeout_;
@@ -368,14 +389,15 @@ class Shepherd {
   Status status_;
   Orders orders_;  ///< As last read.
 
-  SignalQueue signals_{SIGCHLD, SIGTERM, orders_signal};
-  std::string script_path_;
   PbsScratch pbs_scratch_;
   KeptStream output_;
   KeptStream error_;
   bool is_launched_ = false;
   Fd start_result_;  ///< Open until the child has become the program, or died.
   StartResult start_;
+  bool is_element_ = false;
+  bool follows_sibling_ = false;
+  Deadline start_news_due_at_ = never;
   Fd last_words_;
   ForemanLine foreman_;
   bool signals_wait_ = false;
@@ -385,15 +407,8 @@ class Shepherd {
 
 }  // namespace
 
-void run_shepherd(Site& site, const StepFile& file, Assignment assignment) {
-  file.keep();
-  assignment.claim.session = ::getpid();
-  file.write(assignment.claim);
-  leave_launcher(site, file);
-  Shepherd{site, file, std::move(assignment)}.run();
-
-  site.cgroups.unlock();
-  if (::getppid() != site.launcher) site.cgroups.remove_abandoned();
+bool keep_step(Site& site, Belongings& belongings, Assignment assignment, StepFile file) {
+  return Shepherd{site, belongings, std::move(assignment), std::move(file)}.run();
 }
 
 }  // namespace troupe::shepherd

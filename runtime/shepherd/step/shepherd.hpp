@@ -3,11 +3,20 @@
 #include "runtime/shepherd/site.hpp"
 #include "runtime/shepherd/spool/step_file.hpp"
 #include "runtime/shepherd/step/assignment.hpp"
+#include "runtime/shepherd/step/script.hpp"
 
 namespace troupe::shepherd {
 
-/// The life of a process that the launcher forks for one step: it starts the step's program, obeys
-/// its orders and its time limit, ends every descendant, and records the outcome in `file`.
-void run_shepherd(Site& site, const StepFile& file, Assignment assignment);
+/// What a shepherd takes from one step to the next.
+struct Belongings {
+  ScriptFile script;
+  SignalQueue signals{SIGCHLD, SIGTERM, orders_signal};
+  JobId last_array = 0;  ///< If the last step was an element's script.
+};
+
+/// Starts the step's program, obeys its orders and its time limit, ends every descendant, and
+/// records the outcome in `file`. False if some outlasted their KILL: the launcher then learns only
+/// from the exit of this process that they are gone.
+bool keep_step(Site& site, Belongings& belongings, Assignment assignment, StepFile file);
 
 }  // namespace troupe::shepherd

@@ -11,6 +11,7 @@ struct StreamPaths {
   std::string input;
   std::string output;  ///< Empty if the node keeps the stream.
   std::string error;   ///< The same; equal to `output` if both share a file.
+  TROUPE_RECORD(StreamPaths, input, output, error)
 };
 
 StreamPaths stream_paths(const LaunchSpec& launch, const std::string& node, uint32_t rank = 0);

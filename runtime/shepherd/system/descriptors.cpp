@@ -15,8 +15,6 @@ namespace troupe::shepherd {
 
 using namespace std::chrono;
 
-Instant stamp() { return floor<Duration>(system_clock::now()); }
-
 Instant as_instant(const timespec& time) {
   // A file can claim any time at all.
   constexpr time_t farthest = time_t{1} << 40;

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "protocol/records/time.hpp"
 #include "runtime/posix/fd.hpp"
+#include "runtime/posix/wall_clock.hpp"
 
 namespace troupe::shepherd {
 
@@ -18,8 +18,6 @@ using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;
 inline constexpr Deadline never = Deadline::max();
 
-/// The wall clock, for stamps.
-Instant stamp();
 Instant as_instant(const timespec& time);
 
 /// Returns once a descriptor has an event, or at the deadline. Negative descriptors are skipped.

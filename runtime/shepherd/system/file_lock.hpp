@@ -1,6 +1,6 @@
 #pragma once
 
-// A lock that a process holds on a file for as long as it lives. The kernel then vouches for the
+// A lock that a process holds on a file until it closes it or ends. The kernel then vouches for the
 // holder's pid, which no number written into the file could do.
 
 #include "runtime/posix/fd.hpp"

@@ -35,7 +35,8 @@ void Host::launch(const std::shared_ptr<const LaunchSpec>& spec) {
                                               .node_at_fault = true}});
   }
   const auto takes = std::max(launches_stall_until - now, scene_.dice.between(100us, 20ms));
-  post(spool_.try_emplace(step, scene_, node_, spec, takes, clock_skew_).first->second.report());
+  spool_.try_emplace(step, scene_, node_, spec, takes, clock_skew_);
+  if (step.number != 0) inspect(step);
   tend(step, {});
 }
 

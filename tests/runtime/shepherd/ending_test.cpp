@@ -57,8 +57,7 @@ BOOST_AUTO_TEST_CASE(a_job_passes_through_its_phases) {
   const auto ended = reaches(step, StepPhase::ended);
   BOOST_TEST(ended.outcome.value().state == JobState::succeeded);
   BOOST_TEST((ended.started_at.value() <= ended.ended_at.value()));
-  BOOST_TEST(phases_reported(step) ==
-             (std::vector{StepPhase::launching, StepPhase::running, StepPhase::ended}));
+  BOOST_TEST(phases_reported(step) == (std::vector{StepPhase::running, StepPhase::ended}));
 }
 
 BOOST_AUTO_TEST_CASE(status_and_signal_stay_apart) {

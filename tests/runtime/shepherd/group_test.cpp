@@ -222,8 +222,8 @@ BOOST_AUTO_TEST_CASE(a_burst_of_changes_makes_few_reports) {
   const auto report = last_report(group({task("t", "exit 1", {.restart = {30, 1h}})}));
   const auto intervals = (std::chrono::steady_clock::now() - began) / 200ms;
   BOOST_TEST(report.tasks.at(0).restarts == 30);
-  // Besides those of launching, running and ended.
-  BOOST_TEST(std::ssize(phases_reported(report.step)) <= intervals + 3);
+  // Besides those of running and ended.
+  BOOST_TEST(std::ssize(phases_reported(report.step)) <= intervals + 2);
 }
 
 BOOST_AUTO_TEST_CASE(no_task_is_left_running_in_the_last_report) {
