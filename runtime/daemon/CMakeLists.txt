@@ -5,3 +5,11 @@ troupe_library(troupe_web web troupe_nomad troupe_process troupe_http_server tro
                troupe_http_metrics)
 troupe_library(troupe_upkeep upkeep troupe_backup troupe_cli troupe_process)
 troupe_program(trouped main.cpp troupe_upkeep troupe_tree troupe_process troupe_web)
+
+# Packed relocations spare each node 0.7 MiB. Those of mold 1.10 lack a mark that glibc asks for.
+include(CheckLinkerFlag)
+set(pack_relocations -fuse-ld=bfd -Wl,-z,pack-relative-relocs)
+check_linker_flag(CXX "${pack_relocations};-Wl,--fatal-warnings" CAN_PACK_RELOCATIONS)
+if(CAN_PACK_RELOCATIONS AND NOT TROUPE_SANITIZE)
+  target_link_options(trouped PRIVATE ${pack_relocations})
+endif()

@@ -47,6 +47,8 @@ set(CPACK_PRE_BUILD_SCRIPTS "${packaging}/debian/arrange.cmake")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# It is loaded on demand, so the search for libraries does not find it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpq5 (>= 14)")
 # hwloc finds GPUs with its plugins.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libhwloc-plugins)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, postgresql")

@@ -1,6 +1,5 @@
 #include "runtime/store/engine/postgres/connection.hpp"
 
-#include <libpq-fe.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 
 #include "protocol/records/text.hpp"
 #include "runtime/store/engine/postgres/dialect.hpp"
+#include "runtime/store/engine/postgres/libpq.hpp"
 
 namespace troupe::postgres {
 namespace {
@@ -45,7 +45,7 @@ PGconn* connect_to(const Url& url) {
                                         "fallback_application_name", "dbname", nullptr};
   const std::array<const char*, 5> values{"2", "read-write", "troupe", url.secret_text().c_str(),
                                           nullptr};
-  return PQconnectdbParams(keys.data(), values.data(), 1);
+  return libpq().connectdbParams(keys.data(), values.data(), 1);
 }
 
 int64_t whole_ms(Duration time) {
@@ -54,7 +54,7 @@ int64_t whole_ms(Duration time) {
 
 }  // namespace
 
-void ClearResult::operator()(pg_result* result) const { PQclear(result); }
+void ClearResult::operator()(pg_result* result) const { libpq().clear(result); }
 
 sql::Error away_error(const Url& url, std::string_view cause) {
   sql::Error error{"cannot reach the database of the store " + url.name() + ": " +
@@ -64,12 +64,12 @@ sql::Error away_error(const Url& url, std::string_view cause) {
 }
 
 Connection::Connection(const Url& url, const Timing& timing)
-    : url_{url}, timing_{timing}, handle_{connect_to(url), PQfinish} {
+    : url_{url}, timing_{timing}, handle_{connect_to(url), libpq().finish} {
   auto* handle = handle_.get();
-  check(PQstatus(handle) == CONNECTION_OK);
-  PQsetNoticeProcessor(
+  check(libpq().status(handle) == CONNECTION_OK);
+  libpq().setNoticeProcessor(
       handle, [](void*, const char*) {}, nullptr);
-  check(PQsetnonblocking(handle, 1) == 0 && PQenterPipelineMode(handle) == 1);
+  check(libpq().setnonblocking(handle, 1) == 0 && libpq().enterPipelineMode(handle) == 1);
   send(session_settings,
        std::array<sql::Value, 2>{whole_ms(timing.statement), whole_ms(timing.idle)});
   settle();
@@ -77,8 +77,8 @@ Connection::Connection(const Url& url, const Timing& timing)
 
 bool Connection::was_closed() {
   // Its last words come before the end of the stream.
-  for (pollfd socket{PQsocket(handle_.get()), POLLIN, 0}; ::poll(&socket, 1, 0) > 0;) {
-    if (PQconsumeInput(handle_.get()) == 0) return true;
+  for (pollfd socket{libpq().socket(handle_.get()), POLLIN, 0}; ::poll(&socket, 1, 0) > 0;) {
+    if (libpq().consumeInput(handle_.get()) == 0) return true;
   }
   return false;
 }
@@ -99,20 +99,20 @@ void Connection::send(const char* sql, std::span<const sql::Value> values) {
     starts[i] = bytes.data();
     sizes[i] = static_cast<int>(bytes.size());
   }
-  check(PQsendQueryPrepared(handle_.get(), name.c_str(), static_cast<int>(count), starts.data(),
-                            sizes.data(), formats.data(), binary_format) == 1);
+  check(libpq().sendQueryPrepared(handle_.get(), name.c_str(), static_cast<int>(count),
+                                  starts.data(), sizes.data(), formats.data(), binary_format) == 1);
   ++unsettled_;
 }
 
 Outcome Connection::settle() {
-  check(PQpipelineSync(handle_.get()) == 1);
+  check(libpq().pipelineSync(handle_.get()) == 1);
   unsettled_ = 0;
   for (Outcome last;;) {
     await_result();
-    Outcome result{PQgetResult(handle_.get())};
+    Outcome result{libpq().getResult(handle_.get())};
     // A null follows each statement's result.
     if (!result) continue;
-    const auto status = PQresultStatus(result.get());
+    const auto status = libpq().resultStatus(result.get());
     if (status == PGRES_PIPELINE_SYNC) return last;
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) throw error_of(result.get());
     last = std::move(result);
@@ -126,8 +126,8 @@ const std::string& Connection::prepared(const char* sql, std::span<const sql::Va
   std::vector<Oid> types;
   types.reserve(values.size());
   for (const auto& value : values) types.push_back(type_ids.at(static_cast<size_t>(value.type)));
-  check(PQsendPrepare(handle_.get(), name.c_str(), in_dialect(sql).c_str(),
-                      static_cast<int>(types.size()), types.data()) == 1);
+  check(libpq().sendPrepare(handle_.get(), name.c_str(), in_dialect(sql).c_str(),
+                            static_cast<int>(types.size()), types.data()) == 1);
   return name;
 }
 
@@ -135,13 +135,14 @@ void Connection::await_result() {
   auto* handle = handle_.get();
   // Counted in waits, so that a pause of this process is not blamed on the server.
   for (int64_t silent_ms = 0;;) {
-    const int unsent = PQflush(handle);
-    check(unsent >= 0 && PQstatus(handle) == CONNECTION_OK);
-    if (PQisBusy(handle) == 0) return;
-    pollfd socket{PQsocket(handle), static_cast<short>(unsent > 0 ? POLLIN | POLLOUT : POLLIN), 0};
+    const int unsent = libpq().flush(handle);
+    check(unsent >= 0 && libpq().status(handle) == CONNECTION_OK);
+    if (libpq().isBusy(handle) == 0) return;
+    pollfd socket{libpq().socket(handle),
+                  static_cast<short>(unsent > 0 ? POLLIN | POLLOUT : POLLIN), 0};
     if (::poll(&socket, 1, ms_between_checks) > 0) {
       silent_ms = 0;
-      check(PQconsumeInput(handle) == 1);
+      check(libpq().consumeInput(handle) == 1);
       continue;
     }
     if (timing_.check) timing_.check();
@@ -153,16 +154,16 @@ void Connection::await_result() {
 }
 
 void Connection::check(bool succeeded) const {
-  if (!succeeded) throw away_error(url_, PQerrorMessage(handle_.get()));
+  if (!succeeded) throw away_error(url_, libpq().errorMessage(handle_.get()));
 }
 
 sql::Error Connection::error_of(const pg_result* result) const {
   const auto field = [result](int name) -> std::string_view {
-    const char* text = PQresultErrorField(result, name);
+    const char* text = libpq().resultErrorField(result, name);
     return text != nullptr ? text : "";
   };
   const auto state = field(PG_DIAG_SQLSTATE);
-  if (state.empty()) return away_error(url_, PQresultErrorMessage(result));
+  if (state.empty()) return away_error(url_, libpq().resultErrorMessage(result));
   const auto cause = field(PG_DIAG_MESSAGE_PRIMARY);
   if (state == "53100") return sql::disk_full_error(url_.name());
   // The server hides a schema that the role may not use.

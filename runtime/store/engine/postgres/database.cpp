@@ -1,6 +1,6 @@
 #include "runtime/store/engine/postgres/database.hpp"
 
-#include <libpq-fe.h>
+#include "runtime/store/engine/postgres/libpq.hpp"
 
 namespace troupe::postgres {
 namespace {
@@ -18,7 +18,7 @@ class Database::Fetched final : public sql::Cursor {
     row_ = -1;
   }
 
-  bool next() override { return ++row_ < PQntuples(result_.get()); }
+  bool next() override { return ++row_ < libpq().ntuples(result_.get()); }
 
   /// Of a boolean or an integer of any width, which come with their highest byte first.
   uint64_t number(int column) const override {
@@ -28,8 +28,8 @@ class Database::Fetched final : public sql::Cursor {
   }
 
   std::string_view bytes(int column) const override {
-    return {PQgetvalue(result_.get(), row_, column),
-            static_cast<size_t>(PQgetlength(result_.get(), row_, column))};
+    return {libpq().getvalue(result_.get(), row_, column),
+            static_cast<size_t>(libpq().getlength(result_.get(), row_, column))};
   }
 
   void close() noexcept override { result_.reset(); }

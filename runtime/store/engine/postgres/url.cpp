@@ -1,8 +1,7 @@
 #include "runtime/store/engine/postgres/url.hpp"
 
-#include <libpq-fe.h>
-
 #include "protocol/records/text.hpp"
+#include "runtime/store/engine/postgres/libpq.hpp"
 #include "runtime/store/engine/storage.hpp"
 
 namespace troupe::postgres {
@@ -19,7 +18,7 @@ namespace {
 Url::Url(std::string text) : text_{std::move(text)} {
   if (!text_.starts_with("postgresql://") && !text_.starts_with("postgres://")) refuse_url();
   const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options{
-      PQconninfoParse(text_.c_str(), nullptr), PQconninfoFree};
+      libpq().conninfoParse(text_.c_str(), nullptr), libpq().conninfoFree};
   if (!options) refuse_url();
   std::map<std::string, std::string> parts;
   for (const auto* option = options.get(); option->keyword != nullptr; ++option) {
