@@ -58,8 +58,12 @@ void GatewayActor::explain_all(api::JobPage page, ExplainQueued::Depth depth,
 
 void GatewayActor::serve(api::ListJobs& request, const Caller& caller) {
   request.limit = std::clamp(request.limit, 1U, limits::page_entries);
-  listings_.await(caller.user.uid, [this, request = std::move(request), reply = caller.reply] {
-    list_in_turn(request, reply);
+  listings_.await(caller.user.uid, [this, request = std::move(request), reply = caller.reply,
+                                    due = steady_now() + patience] {
+    const bool is_in_time = steady_now() < due;
+    is_in_time ? list_in_turn(request, reply)
+               : reply(Refusal{RefusalKind::unavailable, "too many listings are waiting"});
+    return is_in_time;
   });
 }
 
