@@ -166,12 +166,17 @@ void Actor::on_alarm() {
   // An answer that came in time for a later request may still be behind this alarm in the mailbox.
   const auto rung_for = std::min(std::exchange(alarm_, SteadyTime::max()), steady_now());
   vitals_->alarm = Duration::max();
-  const auto late = std::ranges::find_if(
-      requests_, [&](const auto& entry) { return entry.second.due <= rung_for; });
-  if (late != requests_.end()) {
-    const auto request = requests_.extract(late);
+  std::vector<OnAnswer> late;
+  for (auto request = requests_.begin(); request != requests_.end();) {
+    const bool is_late = request->second.due <= rung_for;
+    if (is_late) late.push_back(std::move(request->second.on_answer));
+    request = is_late ? requests_.erase(request) : std::next(request);
+  }
+  if (!late.empty()) {
     set_alarm();
-    if (!is_ending()) request.mapped().on_answer(nullptr);
+    for (const auto& on_answer : late) {
+      if (!is_ending()) on_answer(nullptr);
+    }
     return;
   }
   const auto earliest = std::ranges::min_element(deadlines_, {}, &Deadline::due);

@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(on_many_nodes_no_job_starts_after_the_time_reserved_for_it)
       for (const auto id : books.start()) {
         const auto limit = *books.standings[id].holding->time_limit / 1s;
         ends.emplace(books.now + between(1, static_cast<int>(limit)) * 1s, id);
-        RC_ASSERT(!promised.contains(id) || books.now <= promised[id]);
+        if (promised.contains(id)) RC_ASSERT(books.now <= promised.at(id));
       }
       for (const auto& reserved : books.plan.reservations)
         promised.emplace(reserved.job, *reserved.at);
