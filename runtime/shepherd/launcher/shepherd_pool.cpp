@@ -29,11 +29,12 @@ ShepherdPool::~ShepherdPool() {
 }
 
 pid_t ShepherdPool::assign(Assignment& assignment, StepFile& file) {
-  // Only that user's, since a job can leave marks on its session, such as a lower priority.
+  const auto array = assignment.array();
   const auto uid = assignment.launch->owner.uid;
   const auto closes_at = Clock::now() + line_lifetime;
-  const auto spare = std::ranges::find_if(
-      lines_, [&](const auto& entry) { return entry.second.is_spare && entry.second.uid == uid; });
+  const auto spare = std::ranges::find_if(lines_, [&](const auto& entry) {
+    return entry.second.is_spare && entry.second.array == array && entry.second.uid == uid;
+  });
   if (spare != lines_.end()) {
     auto& [pid, line] = *spare;
     if (hand_over(line.socket, assignment, file, site_.spool)) {
@@ -43,11 +44,11 @@ pid_t ShepherdPool::assign(Assignment& assignment, StepFile& file) {
     }
     lines_.erase(spare);
   }
-  auto ends = lines_.size() < most_lines ? LineEnds::open() : LineEnds{};
+  auto ends = array && lines_.size() < most_lines ? LineEnds::open() : LineEnds{};
   const auto pid = fork_to("a shepherd", [&] {
     run_shepherd(site_, std::move(assignment), std::move(file), ends.shepherd);
   });
-  if (ends.launcher) lines_[pid] = {std::move(ends.launcher), uid, closes_at};
+  if (array && ends.launcher) lines_[pid] = {std::move(ends.launcher), *array, uid, closes_at};
   return pid;
 }
 

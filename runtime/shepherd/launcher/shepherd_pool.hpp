@@ -9,7 +9,8 @@
 namespace troupe::shepherd {
 
 /// Finds each step a shepherd. Forking and ending one costs a good part of a short job's time, so
-/// one whose step ends quickly stays a moment for the same user's next.
+/// one whose element of an array ends quickly stays a moment for a sibling. It takes no other step,
+/// since a job can leave marks on its session, and its script may still be being read.
 class ShepherdPool {
  public:
   explicit ShepherdPool(Site& site) : site_{site} {}
@@ -30,7 +31,8 @@ class ShepherdPool {
  private:
   struct Line {
     Fd socket;
-    uint32_t uid = 0;
+    JobId array = 0;
+    uint32_t uid = 0;  ///< A restored store gives out ids again.
     Deadline closes_at;
     bool is_spare = false;
   };

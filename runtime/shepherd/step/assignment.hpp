@@ -20,6 +20,12 @@ struct Assignment {
   std::string prolog_answer;  ///< Added by the shepherd: what the task prolog has printed.
   TROUPE_RECORD(Assignment, launch, paths, groups, lease, claim, prolog_answer)
 
+  /// Whose element it is, unless it is a job step.
+  std::optional<JobId> array() const {
+    if (!launch->element || claim.runner_uid) return std::nullopt;
+    return launch->element->array;
+  }
+
   /// Moves the calling process into the step's cgroup and onto its CPUs. Throws.
   void confine() const {
     if (lease) lease->cgroup.join();

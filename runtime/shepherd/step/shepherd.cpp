@@ -27,11 +27,6 @@ constexpr std::chrono::seconds runner_reprieve{2};
 /// one commit tell of its start and its end.
 constexpr std::chrono::milliseconds short_element{10};
 
-/// Zero for anything but an element's script, since a job step's client waits to hear of its start.
-JobId array_of(const LaunchSpec& launch) {
-  return launch.element && !has_runner(launch) ? launch.element->array : 0;
-}
-
 /// The tree has up to three leaders in turn: for the task prolog, the program and the task epilog.
 class Shepherd {
  public:
@@ -47,11 +42,9 @@ class Shepherd {
         contact_lease_{site.contact, assignment_.launch->spec.policies},
         stop_notice_{*assignment_.launch},
         tree_{assignment_.lease},
-        status_{.report = {.step = assignment_.launch->step, .phase = StepPhase::launching}} {
-    const auto array = array_of(*assignment_.launch);
-    is_element_ = array != 0;
-    follows_sibling_ = std::exchange(belongings.last_array, array) == array && is_element_;
-  }
+        status_{.report = {.step = assignment_.launch->step, .phase = StepPhase::launching}},
+        is_element_{assignment_.array().has_value()},
+        follows_sibling_{std::exchange(belongings.has_served, true)} {}
 
   bool run() {
     // Orders given before this process held its lock came without a signal.
@@ -245,6 +238,7 @@ class Shepherd {
                           .error_path = assignment_.paths.error};
     foreman_.listen(report.tasks);
     if (!follows_sibling_) return publish_status();
+    status_.written_at = ticks_now();
     file_.write(status_);
     start_news_due_at_ = Clock::now() + short_element;
   }
@@ -387,6 +381,8 @@ class Shepherd {
   Search search_ = [this] { return tree_.remaining(); };
   std::vector<Process> survivors_;
   Status status_;
+  bool is_element_;
+  bool follows_sibling_;
   Orders orders_;  ///< As last read.
 
   PbsScratch pbs_scratch_;
@@ -395,8 +391,6 @@ class Shepherd {
   bool is_launched_ = false;
   Fd start_result_;  ///< Open until the child has become the program, or died.
   StartResult start_;
-  bool is_element_ = false;
-  bool follows_sibling_ = false;
   Deadline start_news_due_at_ = never;
   Fd last_words_;
   ForemanLine foreman_;

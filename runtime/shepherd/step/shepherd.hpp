@@ -7,11 +7,11 @@
 
 namespace troupe::shepherd {
 
-/// What a shepherd takes from one step to the next.
+/// What a shepherd takes from one element of an array to the next.
 struct Belongings {
   ScriptFile script;
   SignalQueue signals{SIGCHLD, SIGTERM, orders_signal};
-  JobId last_array = 0;  ///< If the last step was an element's script.
+  bool has_served = false;
 };
 
 /// Starts the step's program, obeys its orders and its time limit, ends every descendant, and

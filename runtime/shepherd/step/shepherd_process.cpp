@@ -1,5 +1,7 @@
 #include "runtime/shepherd/step/shepherd_process.hpp"
 
+#include <sys/prctl.h>
+
 #include "runtime/shepherd/step/handover.hpp"
 #include "runtime/shepherd/step/keeper.hpp"
 #include "runtime/shepherd/step/shepherd.hpp"
@@ -16,6 +18,8 @@ void sign(Claim& claim, const StepFile& file) {
 }  // namespace
 
 void run_shepherd(Site& site, Assignment assignment, StepFile file, const Fd& line) {
+  // The next launcher could not find and wake one that is stopped while it has no step.
+  ::prctl(PR_SET_PDEATHSIG, SIGCONT);
   sign(assignment.claim, file);
   leave_launcher(site, file, line);
   Belongings belongings{ScriptFile{site.spool}};

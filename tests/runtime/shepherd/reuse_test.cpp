@@ -1,4 +1,4 @@
-// A shepherd that stays for another step must bring nothing of the last one along.
+// Shepherds that go from one element of an array to the next.
 
 #include <fcntl.h>
 
@@ -57,23 +57,24 @@ BOOST_AUTO_TEST_CASE(a_spare_shepherd_leaves_soon_and_takes_its_script_file_alon
   BOOST_TEST(std::filesystem::is_empty(spool + "/scripts"));
 }
 
-BOOST_AUTO_TEST_CASE(a_launcher_that_ends_leaves_no_spare) {
+BOOST_AUTO_TEST_CASE(a_launcher_that_ends_leaves_no_cgroup, *precondition(with_memory_limits)) {
   const auto step = start_after("true", "true");
   outcome(step);
+  const auto claim = shepherd::StepFile::open(spool_file("steps", step)).claim().value();
   launcher.reset();
-  BOOST_TEST(eventually([&] { return !is_alive(shepherd_of(step)); }));
-  BOOST_TEST(std::filesystem::is_empty(spool + "/scripts"));
+  BOOST_TEST(eventually([&] { return !is_alive(claim.session.value()); }));
+  BOOST_TEST(!std::filesystem::exists(std::filesystem::path{claim.cgroup->path}.parent_path()));
 }
 
 BOOST_AUTO_TEST_CASE(usage_is_each_steps_own) {
   start_launcher_without_cgroups();
-  const auto step = start_after("dd if=/dev/zero of=/dev/null bs=200M count=1", "true");
+  const auto step = start_after("dd if=/dev/zero of=/dev/null bs=64M count=1", "true");
   auto before = step;
   --before.attempt.job;
   const auto earlier = reaches(before, StepPhase::ended).usage;
   const auto later = reaches(step, StepPhase::ended).usage;
-  BOOST_TEST(earlier.peak_memory_bytes >= 200U << 20);
-  BOOST_TEST(later.peak_memory_bytes < 200U << 20);
+  BOOST_TEST(earlier.peak_memory_bytes >= 64U << 20);
+  BOOST_TEST(later.peak_memory_bytes < 64U << 20);
   BOOST_TEST((later.cpu < earlier.cpu));
 }
 
@@ -103,13 +104,39 @@ BOOST_AUTO_TEST_CASE(a_signal_to_a_spare_harms_no_later_step) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(only_a_sibling_gets_a_spare_or_its_script_file) {
+  const auto first = launch(element(gate));
+  reaches(first, StepPhase::running);
+  // As a job step might, which outlasts the script.
+  const Fd script{::open(spool_file("scripts", first).c_str(), O_RDONLY | O_CLOEXEC)};
+  scratch.write("go", "");
+  outcome(first);
+  auto of_another_array = element(gate + "true");
+  of_another_array.element->array = 2;
+  for (const auto& spec : {of_another_array, job({.script = "#!/bin/sh\n" + gate + "true"})}) {
+    BOOST_TEST(run(spec).state == JobState::succeeded);
+    BOOST_TEST(shepherd_of(spec.step) != shepherd_of(first));
+  }
+  BOOST_TEST(read_all(script.get(), "the script") == "#!/bin/sh\n" + gate);
+}
+
 BOOST_AUTO_TEST_CASE(another_user_gets_another_shepherd, *precondition(as_root)) {
-  const auto own = launch(shell("true"));
+  const auto own = launch(element("true"));
   outcome(own);
-  auto spec = shell("true");
+  auto spec = element("true");
   spec.owner = nobody;
   BOOST_TEST(run(spec).state == JobState::succeeded);
   BOOST_TEST(shepherd_of(spec.step) != shepherd_of(own));
+}
+
+BOOST_AUTO_TEST_CASE(a_stopped_spare_does_not_outlast_its_launcher) {
+  const auto step = launch(element("true"));
+  outcome(step);
+  const auto spare = shepherd::find_process(shepherd_of(step));
+  ::kill(launcher->pid(), SIGSTOP);
+  if (spare) shepherd::send_signal(*spare, SIGSTOP);
+  kill_launcher();
+  BOOST_TEST(eventually([&] { return !is_alive(shepherd_of(step)); }));
 }
 
 BOOST_AUTO_TEST_CASE(a_long_script_follows_a_short_one) {
