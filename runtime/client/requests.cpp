@@ -19,16 +19,6 @@ std::string random_key() {
   return key;
 }
 
-bool is_idempotent(const api::Request& request) {
-  if (const auto* act = std::get_if<api::Act>(&request)) {
-    return !std::holds_alternative<command::Signal>(act->command) &&
-           !std::holds_alternative<command::Requeue>(act->command);
-  }
-  return !std::holds_alternative<api::CrashActor>(request) &&
-         !std::holds_alternative<api::CallExtension>(request) &&
-         !std::holds_alternative<api::Shutdown>(request);
-}
-
 void require_trusted(uid_t listener, const Home& home) {
   if (listener == 0 || listener == ::geteuid()) return;
   throw std::runtime_error{home.socket() + " is served by user " + std::to_string(listener) +

@@ -4,16 +4,13 @@
 
 #include <sys/types.h>
 
-#include "protocol/records/api.hpp"
+#include "protocol/records/idempotence.hpp"
 #include "runtime/posix/home.hpp"
 
 namespace troupe::client {
 
 /// A key that makes a submission, or the start of a step, safe to repeat.
 std::string random_key();
-
-/// Whether carrying it out twice comes to the same as once.
-bool is_idempotent(const api::Request& request);
 
 /// Throws unless the listener is the caller or root: a job carries the caller's environment,
 /// secrets and all.

@@ -120,7 +120,7 @@ void Pipeline::hang_up(const std::string& cause) {
   received_.clear();
   const auto later_ones = waiting_.begin();
   for (auto& [id, call] : open_) {
-    if (client::is_idempotent(call.request)) waiting_.insert(later_ones, std::move(call));
+    if (api::is_idempotent(call.request)) waiting_.insert(later_ones, std::move(call));
   }
   open_.clear();
   if (!waiting_.empty()) note_outage(cause);

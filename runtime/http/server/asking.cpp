@@ -18,7 +18,7 @@ Duration time_for_retries(const api::Request& request) {
   const bool reads_node = std::holds_alternative<api::ReadOutput>(request) ||
                           std::holds_alternative<api::ReadFolder>(request);
   if (reads_node || std::holds_alternative<api::Ping>(request)) return 1s;
-  return client::is_idempotent(request) ? 10s : 0s;
+  return api::is_idempotent(request) ? 10s : 0s;
 }
 
 api::Response ask_once(const Serve& serve, const Stream& client, const User& user,

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "protocol/records/idempotence.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::link {
@@ -15,12 +16,7 @@ constexpr int64_t faults_worth_a_warning = 10;
 
 bool must_not_be_repeated(const Letter& question) {
   const auto* call = std::get_if<letter::Call>(&question);
-  if (call == nullptr) return false;
-  if (const auto* act = std::get_if<api::Act>(&call->request)) {
-    return std::holds_alternative<command::Signal>(act->command) ||
-           std::holds_alternative<command::Requeue>(act->command);
-  }
-  return std::holds_alternative<api::CrashActor>(call->request);
+  return call != nullptr && !api::is_idempotent(call->request);
 }
 
 }  // namespace

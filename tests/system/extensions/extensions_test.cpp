@@ -63,6 +63,7 @@ boost::test_tools::assertion_result memory_is_enforced(boost::unit_test::test_un
 
 BOOST_AUTO_TEST_SUITE(hosting)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", calls_reach_it_with_their_words_and_caller)
+EXTENSION_SCENARIO(OneNode, "hosting.sh", a_call_whose_link_drops_is_not_repeated)
 EXTENSION_SCENARIO(WithHttp, "hosting.sh", calls_come_over_http_too)
 EXTENSION_SCENARIO(Cluster, "hosting.sh", only_administrators_restart_it,
                    *boost::unit_test::precondition(as_root))

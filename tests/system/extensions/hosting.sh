@@ -18,6 +18,7 @@ calls_reach_it_with_their_words_and_caller() {
   prints 0 of_extension restarts
   prints 1 troupe call probe submit
   troupe wait 1 || fail "its own job has not run"
+  prints never troupe call probe no-timer never
   prints tick troupe call probe timer tick
   soon tick troupe call probe get timers
 
@@ -26,6 +27,15 @@ calls_reach_it_with_their_words_and_caller() {
   prints tick troupe call probe get timers
   : >cluster.toml && configure </dev/null
   soon '[]' troupe extensions --json
+}
+
+a_call_whose_link_drops_is_not_repeated() {
+  with_probe 'deadline = "10m"'
+  TROUPE_HOME=$PWD/a troupe call probe mark-and-hang "$PWD/calls" 2>said &
+  soon called cat calls
+  troupe actor crash /controller/links/a
+  wait $! && fail "the call has succeeded"
+  matches 'may have been done' "$(<said)"
 }
 
 calls_come_over_http_too() {

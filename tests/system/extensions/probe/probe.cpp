@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <fstream>
 #include <troupe/extension.hpp>
 
 using namespace troupe::ext;
@@ -48,6 +49,14 @@ class Probe : public Extension {
       return host.submit({.user = call.user, .terms{.name = "refuse-submit"}, .command{"true"}});
     if (verb == "cancel") host.cancel(words.at(1));
     if (verb == "timer") host.set_timer(words.at(1), std::chrono::milliseconds{20});
+    if (verb == "mark-and-hang") {
+      std::ofstream{words.at(1), std::ios::app} << "called\n";
+      misbehave("hang-call", "call");
+    }
+    if (verb == "no-timer") {
+      host.set_timer(words.at(1), std::chrono::milliseconds{1});
+      host.cancel_timer(words.at(1));
+    }
     if (verb == "set") host.state().set(words.at(1), words.at(2));
     if (verb == "set" && words.size() > 3) misbehave(words[3], "call");
     return {words.back(), verb == "exit" ? 7 : 0};
