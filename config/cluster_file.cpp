@@ -216,6 +216,10 @@ Place place_in(const toml::table& root, const KeyPath& key) {
 }  // namespace
 
 ClusterConfig read_cluster_file(const std::string& path, std::string_view text) {
+  if (text.size() > most_cluster_file_bytes) {
+    throw InputError{path + " is larger than " + size_text(most_cluster_file_bytes) +
+                     "; name a cluster file"};
+  }
   const auto root = parse_document(path, text);
   auto config = ClusterReader{}.read_all(root);
   if (const auto fault = first_fault(config)) place_in(root, fault->key).refuse(fault->problem);

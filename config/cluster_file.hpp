@@ -7,6 +7,8 @@
 
 namespace troupe::config {
 
+inline constexpr size_t most_cluster_file_bytes = size_t{16} << 20;
+
 /// Reads the TOML `text` of the file `path`. Throws InputError.
 ClusterConfig read_cluster_file(const std::string& path, std::string_view text);
 

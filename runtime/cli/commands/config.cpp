@@ -1,13 +1,10 @@
-#include <fnmatch.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "config/cluster_file.hpp"
 #include "config/cluster_text.hpp"
-#include "config/import/slurm_import.hpp"
 #include "config/scan.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/commands.hpp"
@@ -20,8 +17,6 @@
 
 namespace troupe::cli {
 namespace {
-
-constexpr size_t most_file_bytes = size_t{16} << 20;
 
 struct PartitionCensus {
   uint64_t node_count = 0;
@@ -92,11 +87,7 @@ std::string_view flaw_of_program(const std::string& path) {
 
 /// A missing program is only a warning: it may be on the machines that run it.
 ClusterConfig read_and_review(const std::string& path) {
-  const auto text = read_file(path, most_file_bytes + 1);
-  if (text.size() > most_file_bytes) {
-    throw std::runtime_error{path + " is larger than " + size_text(most_file_bytes) +
-                             "; name a cluster file"};
-  }
+  const auto text = read_file(path, config::most_cluster_file_bytes + 1);
   auto config = config::read_cluster_file(path, text);
   config::Warnings warnings;
   for (const auto& [place, program] : config::programs_in_cluster_file(path, text)) {
@@ -117,25 +108,6 @@ ClusterConfig read_and_review(const std::string& path) {
   }
   for (const auto& warning : warnings.take()) complain(warning);
   return config;
-}
-
-/// glob() would do, but it can look up users, which a static program cannot.
-std::vector<std::string> paths_like(const std::filesystem::path& pattern) {
-  namespace fs = std::filesystem;
-  std::error_code unreadable;
-  if (fs::exists(pattern, unreadable)) return {pattern};
-  if (pattern.native().find_first_of("*?[") == std::string::npos) return {};
-  std::vector<std::string> paths;
-  const auto parent = pattern.parent_path();
-  for (const auto& folder : parent.empty() ? std::vector<std::string>{""} : paths_like(parent)) {
-    for (const auto& entry : fs::directory_iterator{folder.empty() ? "." : folder, unreadable}) {
-      const auto name = entry.path().filename();
-      if (::fnmatch(pattern.filename().c_str(), name.c_str(), FNM_PERIOD) != 0) continue;
-      paths.push_back(folder / name);
-    }
-  }
-  std::sort(paths.begin(), paths.end());
-  return paths;
 }
 
 }  // namespace
@@ -182,26 +154,6 @@ int commands::config_apply(const Invocation& call) {
   } else {
     print("Configuration " + applied.config_hash + " is in force.\n");
     if (!applied.detail.empty()) say(applied.detail);
-  }
-  return 0;
-}
-
-int commands::config_import(const Invocation& call) {
-  std::string path;
-  Grammar{call}
-      .operand("FILE", path, "A slurm.conf")
-      .note("It prints a cluster file, whose last comments list each key that did not carry over.")
-      .parse();
-
-  const auto read = [](const std::string& file) {
-    return read_file(file, config::most_import_bytes + 1);
-  };
-  const auto imported = config::import_slurm_conf(path, {.read = read, .find = paths_like});
-  print(imported.text);
-  for (const auto& warning : imported.warnings) complain(warning);
-  if (imported.keys_left_out > 0) {
-    say(counted(imported.keys_left_out, "key") +
-        " did not carry over; the last comments list each");
   }
   return 0;
 }

@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "config/cluster_file.hpp"
-#include "protocol/records/limits.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/extensions/library/stamp.hpp"
 #include "runtime/posix/fd.hpp"
@@ -15,7 +14,7 @@ namespace troupe {
 
 ClusterConfig load_config_file(const std::string& path,
                                const std::function<void(const std::string&)>& warn) {
-  const auto text = read_file(path, limits::frame_bytes);
+  const auto text = read_file(path, config::most_cluster_file_bytes + 1);
   auto cluster = config::read_cluster_file(path, text);
   config::Warnings warnings;
   for (const auto& [place, program] : config::programs_in_cluster_file(path, text)) {

@@ -78,7 +78,8 @@ Duration read_certificate_lifetime(const std::string& text) {
 }
 
 std::string read_log_level(const std::string& text) {
-  const std::vector<std::string> levels{"trace", "debug", "info", "warn", "error", "off"};
+  const std::vector<std::string> levels{"trace", "debug", "info", "warning", "error", "off"};
+  if (text == "warn") return text;
   if (std::ranges::find(levels, text) != levels.end()) return text;
   throw config::InputError{"'" + printable(text) + "' is not one of " + join(levels, ", ")};
 }
@@ -135,7 +136,7 @@ void declare(CLI::App& app, Flags& flags) {
          [&](Text text) { flags.http_cert = read_path(text); });
   option("--http-key", "FILE", "That certificate's private key, in PEM",
          [&](Text text) { flags.http_key = read_path(text); });
-  option("--log-level", "LEVEL", "trace, debug, info (the default), warn, error or off",
+  option("--log-level", "LEVEL", "trace, debug, info (the default), warning, error or off",
          [&](Text text) { flags.log_level = read_log_level(text); });
   app.add_flag_callback(
       "--background", [&] { flags.background = true; }, "Log to a file in the home, not to stderr");

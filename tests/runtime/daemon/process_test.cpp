@@ -161,6 +161,14 @@ BOOST_AUTO_TEST_CASE(a_missing_program_gets_a_warning) {
   BOOST_TEST(warnings[0].starts_with(file.string() + ":2:"), warnings[0]);
 }
 
+BOOST_AUTO_TEST_CASE(a_file_that_is_too_long_is_refused_rather_than_cut) {
+  const auto file = scratch.write("c.toml", std::string(16 << 20, '\n') + "[hooks]\n");
+  BOOST_CHECK_EXCEPTION(load_config_file(file, [](const auto&) {}), std::runtime_error,
+                        [](const auto& error) {
+                          return std::string_view{error.what()}.ends_with("name a cluster file");
+                        });
+}
+
 BOOST_AUTO_TEST_CASE(root_refuses_a_program_that_others_can_replace, *precondition(as_root)) {
   const auto program = scratch.write("prolog", "#!/bin/sh\n");
   const auto file = scratch.write("c.toml", "[hooks]\nprolog = \"" + program.string() + "\"\n");
