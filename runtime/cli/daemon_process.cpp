@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
@@ -14,6 +14,7 @@
 #include "runtime/cli/output.hpp"
 #include "runtime/client/deadline.hpp"
 #include "runtime/client/standard_streams.hpp"
+#include "runtime/posix/spawn.hpp"
 #include "runtime/posix/url_secrets.hpp"
 #include "runtime/posix/whereabouts.hpp"
 
@@ -46,45 +47,13 @@ Fd extract_store_url(std::vector<std::string>& words) {
     }
   }
   if (!url) return {};
-  const Fd file{::memfd_create("store", MFD_CLOEXEC)};
-  // Above the descriptors that the daemon is given, so that placing one does not replace it.
-  Fd moved{::fcntl(file.get(), F_DUPFD_CLOEXEC, store_fd + 1)};
-  if (!moved || !write_all(moved.get(), *url) || ::lseek(moved.get(), 0, SEEK_SET) != 0) {
+  Fd file{::memfd_create("store", MFD_CLOEXEC)};
+  if (!file || !write_all(file.get(), *url) || ::lseek(file.get(), 0, SEEK_SET) != 0) {
     throw_errno("cannot hand the store's URL to the daemon");
   }
   words.insert(words.begin() + 1, {"--store-fd", std::to_string(store_fd)});
-  return moved;
+  return file;
 }
-
-/// What a process needs to lose all ties to its caller.
-struct Detachment {
-  Detachment(int notify, const Fd& store) {
-    ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_adddup2(&files, notify, notify_fd);
-    if (store) ::posix_spawn_file_actions_adddup2(&files, store.get(), store_fd);
-    ::posix_spawn_file_actions_addclosefrom_np(&files, (store ? store_fd : notify_fd) + 1);
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-      ::posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-    }
-    sigset_t signals;
-    ::posix_spawnattr_init(&attributes);
-    ::sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes, &signals);
-    ::sigfillset(&signals);
-    ::posix_spawnattr_setsigdefault(&attributes, &signals);
-    ::posix_spawnattr_setflags(&attributes,
-                               POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  }
-  ~Detachment() {
-    ::posix_spawn_file_actions_destroy(&files);
-    ::posix_spawnattr_destroy(&attributes);
-  }
-  Detachment(const Detachment&) = delete;
-  Detachment& operator=(const Detachment&) = delete;
-
-  posix_spawn_file_actions_t files{};
-  posix_spawnattr_t attributes{};
-};
 
 }  // namespace
 
@@ -104,14 +73,12 @@ StartingDaemon spawn_daemon(const Home& home, const std::vector<std::string>& fl
   words.insert(words.end(), flags.begin(), flags.end());
   const auto store = extract_store_url(words);
   if (const auto warning = hide_urls_in_arguments()) warn(*warning);
-  std::vector<char*> arguments(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+  std::vector descriptors{null_device, null_device, null_device, notify.get()};
+  if (store) descriptors.push_back(store.get());
 
   ::setenv("TROUPE_HOME", home.path.c_str(), 1);
-  const Detachment detached{notify.get(), store};
-  const int error = ::posix_spawn(&daemon.pid, arguments.front(), &detached.files,
-                                  &detached.attributes, arguments.data(), environ);
-  if (error != 0) fail_to_start(words.front(), error);
+  daemon.pid = spawn_in_session(words.front(), words, environ, descriptors);
+  if (daemon.pid < 0) fail_to_start(words.front(), errno);
   return daemon;
 }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "protocol/records/text.hpp"
+#include "protocol/records/utf8.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -34,12 +34,7 @@ constexpr auto unusual_widths = std::to_array<Block>({
 
 /// Removes the first character of valid UTF-8, and returns its width.
 size_t take_character(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto bytes = text.substr(0, std::max(std::countl_one(lead), 1));
-  text.remove_prefix(bytes.size());
-  if (bytes.size() == 1) return 1;
-  char32_t code = lead & (0x7fU >> bytes.size());
-  for (const char byte : bytes.substr(1)) code = code << 6 | (byte & 0x3f);
+  const auto code = take_utf8(text);
   for (const auto& block : unusual_widths) {
     if (code >= block.first && code <= block.last) return block.width;
   }

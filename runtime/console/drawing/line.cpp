@@ -1,7 +1,6 @@
 #include "runtime/console/drawing/line.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <clocale>
 #include <cwchar>
 
@@ -63,22 +62,12 @@ void add_wrapped(std::vector<Line>& lines, const Line& line, size_t columns) {
 }  // namespace
 
 Glyph take_glyph(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto bytes = text.substr(0, std::max(std::countl_one(lead), 1));
-  text.remove_prefix(bytes.size());
-  if (bytes.size() == 1) return {lead, bytes};
-  char32_t code = lead & (0x7fU >> bytes.size());
-  for (const char byte : bytes.substr(1)) code = code << 6 | (byte & 0x3f);
+  const auto before = text;
+  const auto code = take_utf8(text);
+  const auto bytes = before.substr(0, before.size() - text.size());
+  if (bytes.size() == 1) return {code, bytes};
   const int width = width_of_code(code);
   return width < 0 ? Glyph{U'?', bytes} : Glyph{code, bytes, static_cast<size_t>(width)};
-}
-
-std::string utf8_of(char32_t code) {
-  if (code < 0x80) return {static_cast<char>(code)};
-  const unsigned more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  std::string bytes{static_cast<char>(0xff80U >> more | code >> 6 * more)};
-  for (auto left = more; left-- > 0;) bytes += static_cast<char>(0x80 | (code >> 6 * left & 0x3f));
-  return bytes;
 }
 
 size_t columns_of(std::string_view text) {

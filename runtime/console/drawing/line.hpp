@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/records/utf8.hpp"
+
 namespace troupe::console {
 
 enum class Tone : unsigned char { plain, faint, accent, good, warning, bad, special };
@@ -47,7 +49,6 @@ struct Glyph {
 
 /// Removes the first character of printable text.
 Glyph take_glyph(std::string_view& text);
-std::string utf8_of(char32_t code);
 
 size_t columns_of(std::string_view text);
 size_t columns_of(const Line& line);

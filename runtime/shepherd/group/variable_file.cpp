@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "config/scan.hpp"
+#include "protocol/records/utf8.hpp"
 
 namespace troupe::shepherd {
 namespace {
@@ -39,19 +40,11 @@ uint32_t take_code_point(std::string_view& text) {
   return 0x10000 + (first - high) * span + (second - low);
 }
 
-void append_utf8(std::string& text, uint32_t point) {
-  const int followers = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>((followers > 0 ? 0xff80 >> followers : 0) | point >> 6 * followers);
-  for (int left = followers; left-- > 0;) {
-    text += static_cast<char>(0x80 | (point >> 6 * left & 0x3f));
-  }
-}
-
 void append_escaped(std::string& value, std::string_view& text) {
   constexpr std::string_view letters = "\"\\/bfnrt";
   constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
   const char letter = take_character(text);
-  if (letter == 'u') return append_utf8(value, take_code_point(text));
+  if (letter == 'u') return void(value += utf8_of(take_code_point(text)));
   if (!config::contains(letters, letter)) throw std::runtime_error{"it has an unknown escape"};
   value += meanings[letters.find(letter)];
 }

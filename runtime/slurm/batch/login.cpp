@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include "runtime/client/deadline.hpp"
 #include "runtime/posix/fd.hpp"
 #include "runtime/posix/pointers.hpp"
+#include "runtime/posix/spawn.hpp"
 
 namespace troupe::slurm {
 namespace {
@@ -31,21 +31,9 @@ pid_t start_login(const std::string& shell, int output) {
   for (const auto* name : {"HOME", "LOGNAME", "USER"}) {
     if (const char* value = std::getenv(name)) variables.push_back(std::string{name} + '=' + value);
   }
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t pid = 0;
-  const int error = ::posix_spawn(&pid, shell.c_str(), &files, &attributes,
-                                  as_pointers(words).data(), as_pointers(variables).data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&files);
-  errno = error;
-  if (error != 0) throw_errno("--get-user-env: cannot run " + shell);
+  const pid_t pid = spawn_in_session(shell, words, as_pointers(variables).data(),
+                                     {null_device, output, null_device});
+  if (pid < 0) throw_errno("--get-user-env: cannot run " + shell);
   return pid;
 }
 
