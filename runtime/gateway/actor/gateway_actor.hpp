@@ -56,12 +56,9 @@ class GatewayActor : public Desk {
         [reply = caller.reply] { reply(restarting()); });
   }
 
-  // changes.cpp
+  // submitting.cpp
   void serve(api::Submit& request, const Caller& caller);
   void submit_for_another(api::Submit& request, const Caller& caller);
-  void serve(api::Act& request, const Caller& caller);
-  void serve(api::CancelAll& request, const Caller& caller);
-  void cancel_on_node(const api::ListJobs& filter, const Caller& caller);
   /// Like `ask_for`, but a refusal goes through `turn_down`.
   template <class Peer, class M, class Then>
   void ask_about(const std::shared_ptr<api::Submit>& request, const Caller& caller,
@@ -73,6 +70,11 @@ class GatewayActor : public Desk {
                const Caller& caller);
   void admit(const std::shared_ptr<api::Submit>& request, const Warnings& warnings,
              const Caller& caller);
+
+  // acting.cpp
+  void serve(api::Act& request, const Caller& caller);
+  void serve(api::CancelAll& request, const Caller& caller);
+  void cancel_on_node(const api::ListJobs& filter, const Caller& caller);
   void start_step_in_group(const Job& job, const Act& act, const Caller& caller);
   void show_update_to_site(const Job& job, const Act& act, const Caller& caller);
   void vet_update(const Job& job, Act act, const Caller& caller);

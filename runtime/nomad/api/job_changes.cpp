@@ -1,4 +1,3 @@
-
 #include <random>
 
 #include "config/nomad/attributes.hpp"

@@ -26,7 +26,6 @@ class Shepherd {
 
   const StepReport& report() const { return report_; }
   bool is_forgotten() const { return is_forgotten_; }
-  bool is_running() const { return is_running_; }
 
  private:
   void start();
