@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "actors/core/session_relays.hpp"
 #include "actors/core/spawn.hpp"
 #include "config/diagnostic.hpp"
 #include "runtime/link/actor/link_catalogue.hpp"
@@ -16,28 +17,17 @@ constexpr const char* lease_lost = "this controller has lost the lease";
 constexpr Duration longest_renewal_wait = std::chrono::hours{1};
 constexpr Duration shortest_renewal_wait = std::chrono::milliseconds{200};
 
-class LinkActor : public LinkEnd {
+class LinkActor : public ControllerRelay<LinkEnd, letter::Closed> {
  public:
   using Handle = LinkHandle;
-  using LinkEnd::on;
+  using ControllerRelay::on;
 
   LinkActor(Birth birth, std::shared_ptr<Arrival> arrival, std::function<bool()> may_act)
-      : LinkEnd{std::move(birth)}, arrival_{std::move(arrival)}, may_act_{std::move(may_act)} {}
-
-  void on(Joined& joined) {
-    const auto node = caf::actor_cast<NodeHandle>(joined.node);
-    if (joined.session != session_) {
-      return tell(node, SessionClosed{joined.session, "the node has ended that session"});
-    }
-    watch(node);
-    send(letter::Opened{joined.session, std::move(joined.welcome)});
-  }
+      : ControllerRelay{std::move(birth)},
+        arrival_{std::move(arrival)},
+        may_act_{std::move(may_act)} {}
 
   void on(ToNode& message) { may_act_() ? send(std::move(message)) : disconnect(lease_lost); }
-
-  void on(SessionClosed& closed) {
-    if (closed.session == session_) close_remote_session(std::move(closed.cause));
-  }
 
   void on(FetchOutput& fetch, const Answer<FetchOutput::Answer>& answer) {
     ask_peer(std::move(fetch.query), [answer](api::Response response) {
@@ -74,10 +64,8 @@ class LinkActor : public LinkEnd {
     std::visit(
         Overloaded{
             [&](Hello& hello) { on_hello(hello); },
-            [&](FromNode& message) { tell(node_, std::move(message)); },
-            [&](letter::Closed& closed) {
-              if (closed.session == session_) close_local_session(std::move(closed.cause));
-            },
+            [&](FromNode& message) { hear(message); },
+            [&](letter::Closed& closed) { hear(closed); },
             [&](letter::Call& call) { serve(call, at::controller_desk(), way_back(envelope)); },
             [&](auto&) { reject(envelope); },
         },
@@ -89,31 +77,11 @@ class LinkActor : public LinkEnd {
       return disconnect("its certificate is for " + name_ + ", but it asked to join as " +
                         config::in_quotes(hello.facts.name));
     }
-    if (hello.session != session_) watch({});
-    session_ = hello.session;
-    tell(at::nodes(), Join{std::move(hello), handle()});
+    hear(hello);
   }
 
-  void watch(const NodeHandle& node) {
-    if (node_) self().demonitor(node_.address());
-    node_ = node;
-    if (node_) self().monitor(node_);
-  }
-
-  void close_local_session(std::string cause) {
-    if (session_) tell(node_, SessionClosed{*session_, std::move(cause)});
-    session_.reset();
-    watch({});
-  }
-
-  void close_remote_session(std::string cause) {
-    if (session_) send(letter::Closed{*session_, std::move(cause)});
-    session_.reset();
-    watch({});
-  }
-
-  void on_down(const caf::down_msg& down) override {
-    if (down.source == node_.address()) close_remote_session("the controller's node actor ended");
+  void send_opened(uint64_t session, Welcome welcome) override {
+    send(letter::Opened{session, std::move(welcome)});
   }
 
   void on_disconnect(const std::string& cause) override {
@@ -161,8 +129,6 @@ class LinkActor : public LinkEnd {
   std::string name_;
   std::string address_;
   Certificate certificate_;
-  std::optional<uint64_t> session_;  ///< Of the latest Hello, until it is closed.
-  NodeHandle node_;                  ///< Null until that session is Joined.
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "actors/core/session_relays.hpp"
 #include "actors/core/spawn.hpp"
 #include "runtime/link/actor/link_end.hpp"
 
@@ -56,28 +57,13 @@ void add_address(NodeFacts& facts, const std::string& address) {
   known += (known.empty() ? "" : ",") + address;
 }
 
-class UplinkActor : public LinkEnd {
+class UplinkActor : public NodeRelay<LinkEnd, letter::Closed> {
  public:
   using Handle = UplinkHandle;
-  using LinkEnd::on;
+  using NodeRelay::on;
 
   UplinkActor(Birth birth, std::string node, std::shared_ptr<Dialer> dialer)
-      : LinkEnd{std::move(birth)}, node_{std::move(node)}, dialer_{std::move(dialer)} {}
-
-  void on(Join& join) {
-    if (!is_present(join.hello.session) || join.session != session_) is_open_ = false;
-    if (session_) self().demonitor(session_.address());
-    session_ = std::move(join.session);
-    self().monitor(session_);
-    hello_ = std::move(join.hello);
-    say_hello();
-  }
-
-  void on(FromNode& message) { send(std::move(message)); }
-
-  void on(SessionClosed& closed) {
-    if (is_present(closed.session)) close_remote_session(std::move(closed.cause));
-  }
+      : NodeRelay{std::move(birth), node}, node_{std::move(node)}, dialer_{std::move(dialer)} {}
 
   void on(RemoteCall& call, const Answer<api::Response>& answer) {
     ask_peer(letter::Call{std::move(call.user), std::move(call.request)}, answer);
@@ -119,9 +105,7 @@ class UplinkActor : public LinkEnd {
     name == redial_deadline ? dial() : LinkEnd::on_deadline(name);
   }
 
-  void say_hello() {
-    if (!hello_) return;
-    auto hello = *hello_;
+  void send_hello(Hello hello) override {
     add_address(hello.facts, own_address_);
     send(std::move(hello));
   }
@@ -130,10 +114,8 @@ class UplinkActor : public LinkEnd {
     std::visit(
         Overloaded{
             [&](letter::Opened& opened) { on_opened(opened); },
-            [&](ToNode& message) { tell(at::session(node_), std::move(message)); },
-            [&](letter::Closed& closed) {
-              if (is_present(closed.session)) close_local_session(std::move(closed.cause));
-            },
+            [&](ToNode& message) { hear(message); },
+            [&](letter::Closed& closed) { hear(closed); },
             [&](letter::Call& call) { serve(call, at::node_desk(node_), way_back(envelope)); },
             [&](OutputQuery& query) {
               relay(at::launcher(node_), FetchOutput{std::move(query)}, way_back(envelope));
@@ -146,10 +128,9 @@ class UplinkActor : public LinkEnd {
 
   void on_opened(letter::Opened& opened) {
     if (!is_present(opened.session)) return;
-    is_open_ = true;
     failures_ = 0;
     heartbeat_ = opened.welcome.config->timeouts.heartbeat;
-    tell(at::session(node_), Joined{opened.session, handle(), std::move(opened.welcome)});
+    hear_opened(opened.session, std::move(opened.welcome));
   }
 
   void keep(const std::string& certificate) {
@@ -161,28 +142,9 @@ class UplinkActor : public LinkEnd {
     }
   }
 
-  bool is_present(uint64_t session) const { return hello_ && hello_->session == session; }
-
-  void close_local_session(std::string cause) {
-    if (hello_) tell(at::session(node_), SessionClosed{hello_->session, std::move(cause)});
-    hello_.reset();
-    is_open_ = false;
-  }
-
-  void close_remote_session(std::string cause) {
-    if (hello_) send(letter::Closed{hello_->session, std::move(cause)});
-    hello_.reset();
-    is_open_ = false;
-  }
-
-  void on_down(const caf::down_msg& down) override {
-    if (down.source == session_.address()) close_remote_session("the node's session actor ended");
-  }
-
   void on_disconnect(const std::string& cause) override {
     UplinkTrouble trouble{"the link to the controller dropped: " + cause};
-    // A Hello that was never answered serves again on the next connection.
-    if (is_open_) {
+    if (is_open()) {
       heartbeat_ = config()->timeouts.heartbeat;
       close_local_session(trouble.cause);
     }
@@ -210,9 +172,6 @@ class UplinkActor : public LinkEnd {
   Duration heartbeat_ = 1s;  ///< A guess, until a controller has said.
   std::minstd_rand jitter_{std::random_device{}()};
   std::string own_address_;
-  caf::actor session_;
-  std::optional<Hello> hello_;  ///< Of the present session.
-  bool is_open_ = false;
 };
 
 }  // namespace

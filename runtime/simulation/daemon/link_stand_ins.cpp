@@ -1,7 +1,8 @@
-// These treat sessions as `uplink` and `links/NODE` of runtime/link/actor do.
+// `uplink` and `links/NODE`, over simulated sockets.
 
 #include <utility>
 
+#include "actors/core/session_relays.hpp"
 #include "actors/core/spawn.hpp"
 #include "runtime/simulation/daemon/stand_ins.hpp"
 
@@ -75,22 +76,13 @@ class LineEnd : public Actor {
   unsigned silent_ticks_ = 0;
 };
 
-class LinkStandIn : public LineEnd {
+class LinkStandIn : public ControllerRelay<LineEnd, letter::Closed> {
  public:
   using Handle = Interface<Takes<Joined>, Takes<ToNode>, Takes<FromLine>, Takes<Superseded>>;
-  using LineEnd::on;
+  using ControllerRelay::on;
 
   LinkStandIn(Birth birth, std::shared_ptr<Socket> socket)
-      : LineEnd{std::move(birth)}, arrival_{std::move(socket)} {}
-
-  void on(Joined& joined) {
-    const auto node = caf::actor_cast<NodeHandle>(joined.node);
-    if (joined.session != session_) {
-      return tell(node, SessionClosed{joined.session, "the node has ended that session"});
-    }
-    watch(node);
-    send(letter::Opened{joined.session, std::move(joined.welcome), context().cluster.epoch});
-  }
+      : ControllerRelay{std::move(birth)}, arrival_{std::move(socket)} {}
 
   void on(ToNode& message) { send(std::move(message)); }
   void on(Superseded&) { disconnect("the node has made a new connection"); }
@@ -100,33 +92,16 @@ class LinkStandIn : public LineEnd {
 
   void on_letter(Letter& letter) override {
     if (auto* hello = std::get_if<Hello>(&letter)) {
-      if (hello->session != session_) watch({});
-      session_ = hello->session;
-      tell(at::nodes(), Join{std::move(*hello), handle()});
+      hear(*hello);
     } else if (auto* closed = std::get_if<letter::Closed>(&letter)) {
-      if (closed->session == session_) close_local_session(std::move(closed->cause));
+      hear(*closed);
     } else {
-      tell(node_, std::get<FromNode>(std::move(letter)));
+      hear(std::get<FromNode>(letter));
     }
   }
 
-  void watch(const NodeHandle& node) {
-    if (node_) self().demonitor(node_.address());
-    node_ = node;
-    if (node_) self().monitor(node_);
-  }
-
-  void close_local_session(std::string cause) {
-    if (session_) tell(node_, SessionClosed{*session_, std::move(cause)});
-    session_.reset();
-    watch({});
-  }
-
-  void on_down(const caf::down_msg& down) override {
-    if (down.source != node_.address()) return;
-    if (session_) send(letter::Closed{*session_, "the controller's node actor ended"});
-    session_.reset();
-    watch({});
+  void send_opened(uint64_t session, Welcome welcome) override {
+    send(letter::Opened{session, std::move(welcome), context().cluster.epoch});
   }
 
   void on_disconnect(const std::string& cause) override {
@@ -135,8 +110,6 @@ class LinkStandIn : public LineEnd {
   }
 
   std::shared_ptr<Socket> arrival_;
-  std::optional<uint64_t> session_;
-  NodeHandle node_;
 };
 
 class LinksStandIn : public Supervisor {
@@ -156,29 +129,18 @@ class LinksStandIn : public Supervisor {
   }
 };
 
-class UplinkStandIn : public LineEnd {
+class UplinkStandIn : public NodeRelay<LineEnd, letter::Closed> {
  public:
   using Handle = Interface<Takes<Join>, Takes<FromNode>, Takes<FromLine>>;
-  using LineEnd::on;
+  using NodeRelay::on;
 
-  UplinkStandIn(Birth birth, const Whereabouts& here) : LineEnd{std::move(birth)}, here_{here} {}
-
-  void on(Join& join) {
-    if (!is_present(join.hello.session) || join.session != session_) is_open_ = false;
-    if (session_) self().demonitor(session_.address());
-    session_ = std::move(join.session);
-    self().monitor(session_);
-    hello_ = join.hello;
-    send(std::move(join.hello));
-  }
-
-  void on(FromNode& message) { send(std::move(message)); }
+  UplinkStandIn(Birth birth, const Whereabouts& here)
+      : NodeRelay{std::move(birth), here.machine.name()}, here_{here} {}
 
  private:
   static constexpr std::string_view redial = "redial";
 
-  Address<SessionHandle> session() const { return at::session(here_.machine.name()); }
-  bool is_present(uint64_t session) const { return hello_ && hello_->session == session; }
+  void send_hello(Hello hello) override { send(std::move(hello)); }
 
   void start() override { on_deadline(redial); }
 
@@ -190,8 +152,7 @@ class UplinkStandIn : public LineEnd {
           dial(here_.world.scene, here_.machine, *controllers[dials_++ % controllers.size()]);
       if (!socket) continue;
       connect(std::move(socket));
-      if (hello_) send(*hello_);
-      return;
+      return say_hello();
     }
     wait_to_dial();
   }
@@ -210,13 +171,12 @@ class UplinkStandIn : public LineEnd {
         return disconnect("that controller has been replaced");
       }
       latest = opened->epoch;
-      is_open_ = true;
       failures_ = 0;
-      tell(session(), Joined{opened->session, handle(), std::move(opened->welcome)});
+      hear_opened(opened->session, std::move(opened->welcome));
     } else if (auto* closed = std::get_if<letter::Closed>(&letter)) {
-      if (is_present(closed->session)) close_local_session(std::move(closed->cause));
+      hear(*closed);
     } else if (auto& message = std::get<ToNode>(letter); !is_ignored(message)) {
-      tell(session(), std::move(message));
+      hear(message);
     }
   }
 
@@ -226,30 +186,14 @@ class UplinkStandIn : public LineEnd {
            here_.world.scene.now() < here_.machine.ignores_work_until;
   }
 
-  void close_local_session(std::string cause) {
-    if (hello_) tell(session(), SessionClosed{hello_->session, std::move(cause)});
-    hello_.reset();
-    is_open_ = false;
-  }
-
-  void on_down(const caf::down_msg& down) override {
-    if (down.source != session_.address()) return;
-    if (hello_) send(letter::Closed{hello_->session, "the node's session actor ended"});
-    hello_.reset();
-    is_open_ = false;
-  }
-
   void on_disconnect(const std::string& cause) override {
-    if (is_open_) close_local_session("the link to the controller dropped: " + cause);
+    if (is_open()) close_local_session("the link to the controller dropped: " + cause);
     if (!is_ending()) wait_to_dial();
   }
 
   Whereabouts here_;
   size_t dials_ = 0;
   unsigned failures_ = 0;
-  caf::actor session_;
-  std::optional<Hello> hello_;
-  bool is_open_ = false;
 };
 
 }  // namespace
