@@ -46,7 +46,7 @@ bad_requests_are_refused() {
 a_step_takes_after_its_job_unless_told_otherwise() {
   cat >job <<'JOB'
 #!/bin/bash
-#SBATCH -n2 -c2 --mem=100 -J outer -o log
+#SBATCH -n2 -c2 --mem=800 -J outer -o log
 show() { srun "$@" sh -c 'echo $SLURM_STEP_ID $SLURM_NTASKS $SLURM_CPUS_PER_TASK ${A-none}' | uniq; }
 export A=a
 show
