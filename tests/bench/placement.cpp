@@ -1,4 +1,4 @@
-// How many jobs a second the scheduler places on a saturated cluster. docs/replay.md has the
+// How many jobs a second the scheduler places on a saturated cluster. docs/performance.md has the
 // method.
 
 #include <sys/resource.h>

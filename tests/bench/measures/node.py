@@ -12,6 +12,7 @@ from work import LastingWork
 HELPER_MEMORY = Quantity("helper memory per running job", "KiB")
 IDLE_CPU = Quantity("idle node daemon, share of a core", "%")
 IDLE_MEMORY = Quantity("idle node daemon, memory", "MiB")
+IDLE_HELPER_MEMORY = Quantity("the part of it that is in helper processes", "MiB")
 IDLE_ANONYMOUS_MEMORY = Quantity("the part of it that is not mapped files", "MiB")
 
 RUNNING_JOBS = 60
@@ -57,5 +58,6 @@ def watch_idle(scheduler: Scheduler, seconds: int) -> Values:
     return {
         IDLE_CPU: 100 * (sum(map(procfs.cpu_seconds, processes)) - before) / seconds,
         IDLE_MEMORY: sum(map(procfs.resident_kib, processes)) / 1024,
+        IDLE_HELPER_MEMORY: sum(map(procfs.resident_kib, processes[1:])) / 1024,
         IDLE_ANONYMOUS_MEMORY: sum(map(procfs.anonymous_kib, processes)) / 1024,
     }
