@@ -16,4 +16,14 @@ std::string to_json(const T& value) {
   return detail::write_json([&](Writer& out) { write_value(out, value); });
 }
 
+/// The list of all that `produce` gives to the function that it is called with. No item is kept.
+template <class Produce>
+std::string to_json_list(const Produce& produce) {
+  return detail::write_json([&](Writer& out) {
+    out.begin_list(0);  // JSON has no use for the size.
+    produce([&](const auto& item) { write_value(out, item); });
+    out.end();
+  });
+}
+
 }  // namespace troupe

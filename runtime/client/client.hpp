@@ -35,11 +35,11 @@ class Client {
     return std::move(*answer);
   }
 
-  /// Calls `take` with each page of a listing.
+  /// Calls `take` with each page of a listing. It may move the entries out.
   template <class Request, class Take>
   void each_page(Request request, Take take) {
     for (;;) {
-      const auto page = call(request);
+      auto page = call(request);
       take(page);
       if (!page.next) return;
       request.after = *page.next;

@@ -159,6 +159,15 @@ BOOST_AUTO_TEST_CASE(json_has_a_line_for_each_value) {
 })");
 }
 
+BOOST_AUTO_TEST_CASE(json_of_items_that_come_singly_is_that_of_their_list) {
+  std::vector<Job> jobs;
+  for (uint64_t seed = 0; seed < 3; ++seed) {
+    const auto each_job = [&](const auto& add) { std::ranges::for_each(jobs, add); };
+    BOOST_TEST(to_json_list(each_job) == to_json(jobs));
+    jobs.push_back(random_record<Job>(seed));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(json_shows_every_field_in_order) {
   auto json = to_json(Wait{.reason = WaitReason::held, .since = Instant{}});
   std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });

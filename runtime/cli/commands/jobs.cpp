@@ -32,11 +32,12 @@ void mention_unlisted(const ArrayProgress& array) {
 }
 
 void print_as_json(client::Client& client, const api::ListJobs& query) {
-  std::vector<JobSummary> jobs;
-  client::each_page_ahead(client, query, [&](const api::JobPage& page) {
-    for (const auto& view : page.jobs) jobs.push_back(summary_of(view));
-  });
-  print_json(jobs);
+  const auto each_summary = [&](const auto& add) {
+    client::each_page_ahead(client, query, [&](const api::JobPage& page) {
+      for (const auto& view : page.jobs) add(summary_of(view));
+    });
+  };
+  print(to_json_list(each_summary) + '\n');
 }
 
 void print_as_table(client::Client& client, api::ListJobs query) {

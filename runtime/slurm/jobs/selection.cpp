@@ -29,7 +29,7 @@ class RowMaker {
   /// Makes no row for these jobs or elements.
   void leave_out(const RangeSet& ids) { done_.add(ids); }
 
-  void add(api::JobView view) {
+  void add(api::JobView&& view) {
     if (array_ && view.job.payload_id() != array_->job.id) finish_array();
     if (view.job.array) {
       array_ = std::move(view);
@@ -62,8 +62,8 @@ class RowMaker {
 };
 
 void list_into(RowMaker& maker, client::Client& client, const api::ListJobs& request) {
-  client.each_page(request, [&](const api::JobPage& page) {
-    for (const auto& view : page.jobs) maker.add(view);
+  client.each_page(request, [&](api::JobPage& page) {
+    for (auto& view : page.jobs) maker.add(std::move(view));
   });
   maker.finish_array();
 }
