@@ -16,6 +16,8 @@ from work import LastingWork, Work
 FILLING_RATE = Quantity("submissions accepted while filling", "/s")
 MEMORY_PER_JOB = Quantity("controller memory per pending job", "KiB")
 LIST_TIME = Quantity("list all jobs", "ms", is_total=True)
+SQUEUE_TIME = Quantity("list them with Troupe's squeue", "ms", is_total=True)
+JSON_TIME = Quantity("list them as JSON", "ms", is_total=True)
 QUERY_TIME = Quantity("query one job", "ms", is_total=True)
 BACKLOG_LATENCY = Quantity("first instruction behind a backlog", "ms", is_total=True)
 BACKLOG_SLOWDOWN = Quantity("backlog's latency over fresh", "x")
@@ -61,7 +63,8 @@ def memory(_: Bench, backlog: Backlog) -> Values:
 
 def listing(_: Bench, backlog: Backlog) -> Values:
     """`troupe jobs`, `squeue` or `nomad job status` on the long queue, median of 5; and
-    `troupe show`, `scontrol show job` or `nomad job status -short`, median of 21."""
+    `troupe show`, `scontrol show job` or `nomad job status -short`, median of 21. For Troupe, also
+    the listings that fetch whole records: its `squeue`, and `troupe jobs --json`."""
     scheduler, job = backlog.scheduler, backlog.late_job
 
     def list_all() -> None:
@@ -70,7 +73,19 @@ def listing(_: Bench, backlog: Backlog) -> Values:
     def query() -> None:
         expect(f"job {job} is shown", job in scheduler.show_job(job), True)
 
-    return {LIST_TIME: median_ms(list_all, 5), QUERY_TIME: median_ms(query, 21)}
+    values = {LIST_TIME: median_ms(list_all, 5), QUERY_TIME: median_ms(query, 21)}
+    return values | (whole_listings(scheduler, backlog) if isinstance(scheduler, Troupe) else {})
+
+
+def whole_listings(troupe: Troupe, backlog: Backlog) -> Values:
+    def as_squeue() -> None:
+        lines = troupe.call(troupe.programs / "compat/squeue").count("\n")
+        expect("lines listed", lines, backlog.size + 2)
+
+    def as_json() -> None:
+        expect("jobs listed", troupe.troupe("jobs", "--json").count('"id":'), backlog.size + 1)
+
+    return {SQUEUE_TIME: median_ms(as_squeue, 5), JSON_TIME: median_ms(as_json, 5)}
 
 
 def backlog(bench: Bench, backlog: Backlog) -> Values:
