@@ -10,8 +10,10 @@ namespace troupe::postgres {
 /// Throws StoreError.
 void* libpq_function(const char* name);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name.
 #define TROUPE_PQ(name) \
   decltype(&PQ##name) name = reinterpret_cast<decltype(&PQ##name)>(libpq_function("PQ" #name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Its functions, without their prefix.
 struct Libpq {
