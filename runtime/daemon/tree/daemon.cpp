@@ -11,6 +11,7 @@
 #include "runtime/daemon/tree/assembly.hpp"
 #include "runtime/daemon/tree/real_environment.hpp"
 #include "runtime/daemon/tree/succession.hpp"
+#include "runtime/daemon/tree/workers.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
 #include "runtime/link/actor/uplink_actor.hpp"
 #include "runtime/link/actor/wire.hpp"
@@ -20,11 +21,8 @@ namespace troupe {
 struct Daemon::Parts {
   struct SystemConfig : caf::actor_system_config {
     explicit SystemConfig(const DaemonSettings& settings) {
-      // Work stealing polls, which costs an idle daemon several percent of a core.
-      set("scheduler.policy", caf::atom("sharing"));
       const unsigned most = settings.dialer ? 2 : 4;
-      set("scheduler.max-threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, most));
-      set("scheduler.max-throughput", 64);
+      load_workers(*this, std::clamp(std::thread::hardware_concurrency() / 2, 1U, most));
       if (settings.listen || settings.dialer) link::load_networking(*this);
     }
   };
