@@ -80,6 +80,7 @@ BOOST_AUTO_TEST_CASE(functions_may_use_the_alarms_when_they_are_destroyed) {
                                       }};
     return [actor] {};
   };
+  pause();
   for (const uint64_t owner : {1, 2, 3, 4}) alarms.set({owner, 0}, start + 1h, ending_actor());
   alarms.cancel({1, 0});
   alarms.cancel_all_of(2);
