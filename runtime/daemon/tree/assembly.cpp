@@ -10,7 +10,7 @@
 #include "runtime/daemon/tree/checkup_actor.hpp"
 #include "runtime/daemon/tree/launcher_actor.hpp"
 #include "runtime/daemon/tree/stored_authority.hpp"
-#include "runtime/extensions/actor/extensions_actor.hpp"
+#include "runtime/extensions/actor/extensions.hpp"
 #include "runtime/gateway/actor/gateway.hpp"
 #include "runtime/host/pinned_program.hpp"
 #include "runtime/link/actor/authority_actor.hpp"

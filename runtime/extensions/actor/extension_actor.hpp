@@ -2,7 +2,7 @@
 
 #include "actors/core/supervisor.hpp"
 #include "protocol/interfaces/extensions.hpp"
-#include "runtime/extensions/actor/extensions_actor.hpp"
+#include "runtime/extensions/actor/extensions.hpp"
 #include "runtime/extensions/guest/call.hpp"
 #include "runtime/extensions/library/stamp.hpp"
 

@@ -8,7 +8,7 @@
 #include "protocol/records/codec.hpp"
 #include "protocol/records/executors.hpp"
 #include "protocol/records/text.hpp"
-#include "runtime/extensions/actor/extensions_actor.hpp"
+#include "runtime/extensions/actor/extensions.hpp"
 #include "runtime/gateway/actor/admitting.hpp"
 
 namespace troupe {
