@@ -54,10 +54,13 @@ class MsgpackWriter final : public Writer {
     std::string bytes;
     size_t used = 0;
 
-    void write(const char* data, size_t size) {
-      if (bytes.size() - used < size) bytes.resize(used + size + std::max(used, first_bytes));
+    [[gnu::always_inline]] void write(const char* data, size_t size) {
+      if (bytes.size() - used < size) grow_by(size);
       std::copy_n(data, size, bytes.data() + used);
       used += size;
+    }
+    [[gnu::noinline]] void grow_by(size_t size) {
+      bytes.resize(used + size + std::max(used, first_bytes));
     }
   };
   detail::Keys keys_;
@@ -69,9 +72,13 @@ const msgpack::object& object_at(const void* object) {
   return *static_cast<const msgpack::object*>(object);
 }
 
+[[noreturn, gnu::cold]] void fail_to_find(const char* expected) {
+  throw DecodeError{std::string{"expected "} + expected};
+}
+
 const msgpack::object::union_type& expect(const void* object, msgpack::type::object_type type,
                                           const char* name) {
-  if (object_at(object).type != type) throw DecodeError{std::string{"expected "} + name};
+  if (object_at(object).type != type) fail_to_find(name);
   return object_at(object).via;
 }
 
@@ -145,7 +152,8 @@ std::string pack(Writer::Omits omits, Keys keys, const std::function<void(Writer
   return out.take();
 }
 
-void unpack(std::string_view bytes, const std::function<void(Packed)>& read) {
+// Flattened, since the parser makes several calls for each value.
+[[gnu::flatten]] void unpack(std::string_view bytes, const std::function<void(Packed)>& read) {
   // Without limits, a five-byte header could ask for 128 GiB.
   const size_t size = bytes.size();
   const msgpack::unpack_limit limit{
@@ -166,19 +174,18 @@ void fail_decoding(std::string_view problem, std::string_view subject) {
   throw DecodeError{std::string{problem} + " '" + printable(subject.substr(0, 64)) + "'"};
 }
 
-void read_fields(Packed in, void* record, std::span<const std::string_view> names,
-                 const FieldReader* readers) {
+void fail_in_field(std::string_view name, const DecodeError& cause) {
+  throw DecodeError{std::string{name} + ": " + cause.what()};
+}
+
+void find_fields(Packed map, std::span<const std::string_view> names, Packed* values) {
   size_t next = 0;
-  for (size_t i = 0, size = in.map_size(); i < size; ++i) {
-    const auto [key, value] = in.any_entry(i);
+  for (size_t i = 0, size = map.map_size(); i < size; ++i) {
+    const auto [key, value] = map.any_entry(i);
     const size_t field = key.is_integer() ? key.natural() : place_among(names, key.text(), next);
     if (field >= names.size()) continue;
+    values[field] = value;
     next = field + 1;
-    try {
-      readers[field](value, record);
-    } catch (const DecodeError& cause) {
-      throw DecodeError{std::string{names[field]} + ": " + cause.what()};
-    }
   }
 }
 

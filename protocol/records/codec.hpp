@@ -18,8 +18,10 @@ struct DecodeError : std::runtime_error {
 /// A view of one unpacked msgpack value. Each accessor throws DecodeError for another type.
 class Packed {
  public:
+  Packed() = default;  ///< Of a field that is left out. It only answers `exists`.
   explicit Packed(const void* object) : object_{object} {}
 
+  bool exists() const { return object_ != nullptr; }
   bool is_null() const;
   bool is_text() const;
   bool is_integer() const;
@@ -36,7 +38,7 @@ class Packed {
   std::pair<std::string_view, Packed> entry(size_t index) const;
 
  private:
-  const void* object_;
+  const void* object_ = nullptr;
 };
 
 template <class T>
@@ -49,21 +51,24 @@ enum class Keys { names, numbers };
 std::string pack(Writer::Omits omits, Keys keys, const std::function<void(Writer&)>& write);
 void unpack(std::string_view bytes, const std::function<void(Packed)>& read);
 [[noreturn]] void fail_decoding(std::string_view problem, std::string_view subject);
+[[noreturn]] void fail_in_field(std::string_view name, const DecodeError& cause);
 
-/// Reads one field into a record.
-using FieldReader = void (*)(Packed in, void* record);
-void read_fields(Packed in, void* record, std::span<const std::string_view> names,
-                 const FieldReader* readers);
+/// Puts each value of the map at the place that its key has among `names`.
+void find_fields(Packed map, std::span<const std::string_view> names, Packed* values);
 
-template <Record R, size_t Index>
-void read_field(Packed in, void* record) {
-  read_value(in, std::get<Index>(static_cast<R*>(record)->fields()));
-}
-
-template <Record R, size_t... Index>
-void read_record(Packed in, R& record, std::index_sequence<Index...>) {
-  static constexpr std::array<FieldReader, sizeof...(Index)> readers{read_field<R, Index>...};
-  read_fields(in, &record, R::field_names, readers.data());
+template <Record R>
+void read_record(Packed in, R& record) {
+  std::array<Packed, R::field_names.size()> values;
+  find_fields(in, R::field_names, values.data());
+  size_t at = 0;
+  try {
+    each_field(record, [&](std::string_view, auto& field) {
+      if (values[at].exists()) read_value(values[at], field);
+      ++at;
+    });
+  } catch (const DecodeError& cause) {
+    fail_in_field(R::field_names[at], cause);
+  }
 }
 
 template <class T, class Variant>
@@ -97,7 +102,7 @@ T narrowed(Wide number) {
 template <class T>
 void read_value(Packed in, T& value) {
   if constexpr (Record<T>) {
-    detail::read_record(in, value, std::make_index_sequence<T::field_names.size()>{});
+    detail::read_record(in, value);
   } else if constexpr (NamedEnum<T>) {
     const auto named = enum_named<T>(in.text());
     if (!named) detail::fail_decoding("unknown name", in.text());

@@ -7,7 +7,9 @@
 namespace troupe {
 namespace {
 
-bool needs_no_escape(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+constexpr auto needs_no_escape = [](char c) {
+  return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+};
 
 /// Lays the document out as it comes, since a tree of a long listing costs more than all the rest.
 class JsonWriter final : public Writer {

@@ -87,6 +87,12 @@ BOOST_AUTO_TEST_CASE(a_failure_names_its_field) {
   BOOST_TEST(failure_of<Job>("\x80\x80") == "bytes follow the end of the msgpack value");
 }
 
+BOOST_AUTO_TEST_CASE(a_failure_names_its_field_whatever_the_order_and_the_gaps) {
+  BOOST_TEST(failure_of<Job>("\x82\xa4held\x01\xa2id\x01") == "held: expected true or false");
+  BOOST_TEST(failure_of<Job>("\x83\xa4held\xc3\xa1?\x01\xa6ticket\xc3") ==
+             "ticket: expected a whole number");
+}
+
 BOOST_AUTO_TEST_CASE(claimed_sizes_and_depths_are_not_believed) {
   for (const auto& bytes :
        {"\xdd\xff\xff\xff\xff"s, "\xdf\xff\xff\xff\xff"s, "\xdb\xff\xff\xff\xff"s,
