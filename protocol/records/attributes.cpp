@@ -1,5 +1,7 @@
 #include "protocol/records/attributes.hpp"
 
+#include "protocol/records/hashing.hpp"
+
 namespace troupe {
 
 std::optional<std::string> attribute_of(const NodeFacts& node, std::string_view attribute) {
@@ -17,10 +19,9 @@ std::optional<std::string> attribute_of(const NodeFacts& node, std::string_view 
   return std::nullopt;
 }
 
-// FNV-1a, then SplitMix64's finish, so that texts which differ at the end differ in the top bits.
+// With SplitMix64's finish, so that texts which differ at the end differ in the top bits.
 uint64_t fingerprint(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  auto hash = fnv1a(text);
   hash = (hash ^ (hash >> 30)) * 0xbf58476d1ce4e5b9;
   hash = (hash ^ (hash >> 27)) * 0x94d049bb133111eb;
   return hash ^ (hash >> 31);

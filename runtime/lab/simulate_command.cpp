@@ -1,12 +1,12 @@
 #include <array>
 #include <charconv>
 
+#include "protocol/records/hashing.hpp"
 #include "protocol/records/text.hpp"
 #include "runtime/cli/grammar.hpp"
 #include "runtime/cli/output.hpp"
 #include "runtime/lab/commands.hpp"
 #include "runtime/simulation/simulation.hpp"
-#include "runtime/simulation/world/scene.hpp"
 
 namespace troupe::lab {
 namespace {
@@ -60,7 +60,7 @@ SimulationSummary run_seeds(SeedRange seeds, bool with_history) {
     ++summary.seeds;
     summary.jobs += report.jobs;
     summary.faults += report.faults;
-    hash = simulation::hash_onto(hash, hash_text(report.trace_hash));
+    hash = fnv1a(hash_text(report.trace_hash), hash);
     if (report.violation) {
       ++summary.violations;
       progress.remark(name + ": " + verdict_text(*report.violation) +

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "protocol/records/event.hpp"
+#include "protocol/records/hashing.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::test {
@@ -114,6 +115,12 @@ BOOST_AUTO_TEST_CASE(printable_text_cannot_drive_a_terminal) {
   BOOST_TEST(printable("\xed\xa0\x80") == R"(\xed\xa0\x80)");          // A surrogate.
   BOOST_TEST(printable("\xf4\x90\x80\x80") == R"(\xf4\x90\x80\x80)");  // Past Unicode.
   BOOST_TEST(printable("\xe6\x97 \xe6") == R"(\xe6\x97 \xe6)");        // Cut short.
+}
+
+BOOST_AUTO_TEST_CASE(the_stored_hash_gives_the_published_values) {
+  BOOST_TEST(fnv1a("") == 0xcbf29ce484222325U);
+  BOOST_TEST(fnv1a("a") == 0xaf63dc4c8601ec8cU);
+  BOOST_TEST(fnv1a("bar", fnv1a("foo")) == 0x85944171f73967e8U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,14 +1,9 @@
 #include "runtime/simulation/world/scene.hpp"
 
+#include "protocol/records/hashing.hpp"
 #include "protocol/records/text.hpp"
 
 namespace troupe::simulation {
-
-uint64_t hash_onto(uint64_t hash, std::string_view bytes) {
-  constexpr uint64_t prime = 0x100000001b3;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * prime;
-  return hash;
-}
 
 void Scene::note(std::string_view who, std::string_view what) {
   constexpr size_t time_width = 11;
@@ -18,7 +13,7 @@ void Scene::note(std::string_view who, std::string_view what) {
   line.insert(0, time_width - std::min(line.size(), time_width), ' ').append("  ").append(who);
   line.resize(std::max(line.size(), subject_end), ' ');
   line.append(" ").append(what);
-  hash_ = hash_onto(hash_, line);
+  hash_ = fnv1a(line, hash_);
   if (narrator_) narrator_(printable(line));
 }
 

@@ -61,7 +61,4 @@ class Scene {
 /// Like "12.1", or "step 0 of 12.1".
 std::string process_text(const StepId& step);
 
-/// FNV-1a, going on from `hash`.
-uint64_t hash_onto(uint64_t hash, std::string_view bytes);
-
 }  // namespace troupe::simulation

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/records/hashing.hpp"
 #include "runtime/store/engine/decoding.hpp"
 
 namespace troupe::sql {
@@ -9,12 +10,8 @@ namespace {
 
 constexpr size_t kept_payloads = 8;
 
-/// FNV-1a, cut to fit a signed column. It is stored, so it must not vary as std::hash may.
-uint64_t hash_of(std::string_view bytes) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash >> 1;
-}
+/// Cut to fit a signed column.
+uint64_t hash_of(std::string_view bytes) { return fnv1a(bytes) >> 1; }
 
 uint64_t store_blob(Database& database, std::string_view bytes) {
   if (bytes.empty()) return 0;
