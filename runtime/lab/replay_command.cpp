@@ -151,7 +151,7 @@ void print_summaries(const Workload& workload, const std::vector<Schedule>& sche
     for (size_t i = 0; i < cells.size(); ++i) rows[i + 1].push_back(std::move(cells[i]));
   }
   cli::Table table;
-  for (auto& row : rows) table.add(std::move(row));
+  for (const auto& row : rows) table.add(row);
   cli::print(table.text());
 }
 

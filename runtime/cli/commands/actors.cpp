@@ -25,7 +25,7 @@ std::string table_of(const std::vector<ActorSummary>& actors) {
   for (const auto& actor : actors) {
     auto cells = actor_cells(actor);
     cells.insert(cells.begin(), actor.path);
-    table.add(std::move(cells));
+    table.add(cells);
   }
   return table.text();
 }

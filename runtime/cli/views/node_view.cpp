@@ -85,7 +85,7 @@ std::string node_table(const std::vector<NodeStatus>& nodes) {
   Table table;
   const auto add = [&](std::vector<std::string> cells) {
     if (!has_partitions) cells.erase(cells.end() - 2);
-    table.add(std::move(cells));
+    table.add(cells);
   };
   add({"NAME", "STATE", "SCHEDULABLE", "CPUS", "MEMORY", "GPUS", "PARTITIONS", "DETAIL"});
   for (const auto& status : nodes) {

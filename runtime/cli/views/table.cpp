@@ -60,9 +60,16 @@ std::string shortened(std::string_view text, size_t columns) {
   return std::string{text.substr(0, kept)} + "…";
 }
 
-void Table::add(std::vector<std::string> cells) {
-  for (auto& cell : cells) cell = printable(cell);
-  rows_.push_back(std::move(cells));
+void Table::add(const std::vector<std::string>& cells) {
+  row_lengths_.push_back(cells.size());
+  column_widths_.resize(std::max(column_widths_.size(), cells.size()));
+  for (size_t column = 0; column < cells.size(); ++column) {
+    const auto text = printable(cells[column]);
+    const auto width = width_of(text);
+    texts_ += text;
+    cells_.push_back({static_cast<uint32_t>(text.size()), static_cast<uint32_t>(width)});
+    column_widths_[column] = std::max(column_widths_[column], width);
+  }
 }
 
 void Table::add_fact(std::string_view label, std::string value) {
@@ -70,17 +77,17 @@ void Table::add_fact(std::string_view label, std::string value) {
 }
 
 std::string Table::text(size_t indent) const {
-  std::vector<size_t> widths;
-  for (const auto& row : rows_) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
-  }
   std::string text;
-  for (const auto& row : rows_) {
+  auto cell = cells_.begin();
+  size_t written = 0;
+  for (const auto length : row_lengths_) {
     size_t padding = indent;  // Owed to the next cell with something in it.
-    for (size_t i = 0; i < row.size(); ++i) {
-      if (!row[i].empty()) text.append(std::exchange(padding, 0), ' ').append(row[i]);
-      padding += widths[i] - width_of(row[i]) + gutter;
+    for (size_t column = 0; column < length; ++column, ++cell) {
+      if (cell->bytes > 0) {
+        text.append(std::exchange(padding, 0), ' ').append(texts_, written, cell->bytes);
+      }
+      written += cell->bytes;
+      padding += column_widths_[column] - cell->width + gutter;
     }
     text += '\n';
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,16 +11,25 @@ namespace troupe::cli {
 class Table {
  public:
   Table() = default;
-  explicit Table(std::vector<std::string> headings) { add(std::move(headings)); }
+  explicit Table(const std::vector<std::string>& headings) { add(headings); }
 
-  void add(std::vector<std::string> cells);
+  void add(const std::vector<std::string>& cells);
   /// A row of a label and its value, left out if the value is empty.
   void add_fact(std::string_view label, std::string value);
 
   std::string text(size_t indent = 0) const;
 
  private:
-  std::vector<std::vector<std::string>> rows_;
+  struct Cell {
+    uint32_t bytes = 0;
+    uint32_t width = 0;
+  };
+
+  // Kept flat and measured as they come, so that little is left to do after a listing's last page.
+  std::string texts_;
+  std::vector<Cell> cells_;
+  std::vector<size_t> row_lengths_;
+  std::vector<size_t> column_widths_;
 };
 
 /// How many columns of a terminal printable text takes.
