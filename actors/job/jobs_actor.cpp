@@ -112,9 +112,9 @@ class JobsActor : public Supervisor {
   void load_after(JobId after) {
     insist(at::store(), LoadUnfinished{after}, [this](LoadedJobs& page) {
       if (page.jobs.empty()) return start_loaded(page.next_id);
+      load_after(page.jobs.back().id);  // First, so that the store reads meanwhile.
       for (const auto& record : page.jobs) unstarted_.add(record.id);
       pages_.push_back(encode_for_memory(page.jobs));
-      load_after(page.jobs.back().id);
     });
   }
 
