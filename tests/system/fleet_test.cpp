@@ -129,6 +129,11 @@ BOOST_AUTO_TEST_CASE(a_user_runs_as_that_user_and_touches_nothing_of_others,
   BOOST_TEST(as_nobody("update " + held + " --name mine").code == 0);
   BOOST_TEST(shell("scontrol hold " + held + " && squeue -ho %r").out == "JobHeldAdmin\n");
   CHECK_HOLDS(as_nobody("release " + held).err, "administrator");
+  const auto later = std::to_string(std::stoi(as_nobody("submit --begin now+1hour -- true").out));
+  BOOST_TEST(as_nobody("hold " + later).code == 0);
+  BOOST_TEST(as_nobody("release " + later).code == 0);
+  BOOST_TEST(shell("troupe hold " + later).code == 0);
+  CHECK_HOLDS(as_nobody("release " + later).err, "administrator");
   BOOST_TEST(as_nobody("run -- id -u").out == "65534\n");
   const auto started =
       std::to_string(std::stoi(as_nobody("submit --chdir / --output none -- sleep 600").out));

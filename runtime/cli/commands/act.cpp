@@ -45,7 +45,9 @@ int commands::cancel(const Invocation& call) {
   return act_without_options(call, command::Cancel{});
 }
 
-int commands::hold(const Invocation& call) { return act_without_options(call, command::Hold{}); }
+int commands::hold(const Invocation& call) {
+  return act_without_options(call, command::Hold{.binds_owner = true});
+}
 
 int commands::release(const Invocation& call) {
   return act_without_options(call, command::Release{});

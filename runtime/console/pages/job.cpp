@@ -135,7 +135,7 @@ void bind_job(std::vector<Binding>& bindings, const Job& job) {
   if (job.held) {
     bind(U'r', "release", command::Release{});
   } else if (job.state == JobState::pending || job.array) {
-    bind(U'h', "hold", command::Hold{});
+    bind(U'h', "hold", command::Hold{.binds_owner = true});
   }
 }
 

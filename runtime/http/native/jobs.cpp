@@ -82,6 +82,10 @@ cli::Effect tell_job(Exchange& exchange, const Input& input) {
   return act_on_job(exchange, input, Command{});
 }
 
+cli::Effect hold_job(Exchange& exchange, const Input& input) {
+  return act_on_job(exchange, input, command::Hold{.binds_owner = true});
+}
+
 cli::Effect requeue_job(Exchange& exchange, const Input& input) {
   return act_on_job(exchange, input, command::Requeue{input.flag("hold")});
 }
@@ -121,7 +125,7 @@ Operations job_operations() {
       answering({"cancel_job", "POST", "/jobs/{id}/cancel", "End a job"},
                 tell_job<command::Cancel>),
       answering({"hold_job", "POST", "/jobs/{id}/hold", "Keep a pending job from starting"},
-                tell_job<command::Hold>),
+                hold_job),
       answering({"release_job", "POST", "/jobs/{id}/release", "Let a held job start"},
                 tell_job<command::Release>),
       answering({"requeue_job", "POST", "/jobs/{id}/requeue", "Queue a job again", {}, held},
