@@ -197,3 +197,12 @@ the_password_is_kept_in_the_flags_alone() {
   [[ $(<said) != *password* ]] || fail "$(<said)"
   is_hidden home-c3/flags
 }
+
+without_libpq_only_a_postgres_store_is_refused() {
+  mkdir libraries
+  touch libraries/libpq.so.5
+  export LD_LIBRARY_PATH=$PWD/libraries
+  refuses 1 "needs libpq 14 or later" on c1 up --store "$postgres_url"
+  on c2 up >said 2>&1 || fail "$(<said)"
+  prints ran on c2 run -- echo ran
+}

@@ -27,6 +27,7 @@ STANDBY_SCENARIO(a_stop_or_a_restart_does_not_wait_for_the_lease)
 STANDBY_SCENARIO(a_standby_replaces_its_damaged_identity)
 STANDBY_SCENARIO(another_role_is_told_why_it_finds_no_store)
 STANDBY_SCENARIO(the_password_is_kept_in_the_flags_alone)
+STANDBY_SCENARIO(without_libpq_only_a_postgres_store_is_refused)
 
 BOOST_AUTO_TEST_SUITE_END()
 
