@@ -354,7 +354,8 @@ class Shepherd {
     // On record first, so that not even the death of this process changes it.
     status_.held_outcome = outcome;
     status_.written_at = ticks_now();
-    file_.write(status_);
+    // A start that was to be reported with the end cannot wait that long.
+    start_news_due_at_ == never ? file_.write(status_) : publish_status();
     orders_ = file_.orders();
     kill_at_ = never;
     ProgramEnd end;

@@ -26,12 +26,16 @@ struct Reusing : Node {
 
   /// Runs `first` and starts `second` until both have had the same shepherd, since on a busy
   /// machine one may be dismissed in between.
-  StepId start_after(const std::string& first, const std::string& second) {
+  StepId start_after(const std::string& first, const std::string& second,
+                     const std::string& second_epilog = {}) {
     StepId later;
     BOOST_REQUIRE(eventually([&] {
       const auto earlier = launch(element(first));
       outcome(earlier);
-      later = launch(element(second));
+      auto spec = element(second);
+      spec.task_epilog = second_epilog;
+      spec.hook_timeout = std::chrono::minutes{10};
+      later = launch(spec);
       reaches(later, StepPhase::running);
       if (shepherd_of(earlier) == shepherd_of(later)) return true;
       send(launcher::Forget{later});
@@ -152,6 +156,16 @@ BOOST_AUTO_TEST_CASE(a_second_step_is_reported_adopted_and_stopped_like_a_first)
   send(launcher::Tell{step, StopRequest{}});
   BOOST_TEST(outcome(step).state == JobState::cancelled);
   BOOST_TEST(eventually([&] { return !is_alive(shepherd_of(step)); }));
+}
+
+BOOST_AUTO_TEST_CASE(a_short_steps_start_is_reported_before_its_task_epilog_ends) {
+  const auto epilog =
+      scratch.write("epilog", "#!/bin/sh\ncd " + scratch.path().string() + '\n' + gate);
+  std::filesystem::permissions(epilog, std::filesystem::perms{0755});
+  const auto step = start_after("true", "true", epilog);
+  BOOST_TEST(inspect(step).phase == StepPhase::running);
+  scratch.write("go", "");
+  BOOST_TEST(outcome(step).state == JobState::succeeded);
 }
 
 BOOST_AUTO_TEST_CASE(a_shepherds_death_loses_only_its_present_step) {
