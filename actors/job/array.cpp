@@ -102,6 +102,7 @@ struct Obey {
   }
 
   void operator()(const command::Release& release) const {
+    if (refuse_if_bound(turn, release)) return;
     if (job.held) turn.record(event::Released{by});
     forward(release);
   }

@@ -42,7 +42,8 @@ struct Obey {
       turn.record(event::Held{by, hold.binds_owner});
   }
 
-  void operator()(const command::Release&) const {
+  void operator()(const command::Release& release) const {
+    if (refuse_if_bound(turn, release)) return;
     job.held ? turn.record(event::Released{by}) : remark("is not held");
   }
 
@@ -114,6 +115,12 @@ bool answer_if_ended(Turn& turn, const command::Any& command) {
   } else {
     turn.refuse(RefusalKind::wrong_state, fact);
   }
+  return true;
+}
+
+bool refuse_if_bound(Turn& turn, const command::Release& release) {
+  if (!turn.job().hold_binds_owner || release.by_admin) return false;
+  turn.refuse(RefusalKind::forbidden, "is held by an administrator, and only one may release it");
   return true;
 }
 

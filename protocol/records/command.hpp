@@ -20,7 +20,8 @@ struct Hold {
 };
 
 struct Release {
-  TROUPE_RECORD(Release)
+  bool by_admin = false;  ///< The gateway fills it in.
+  TROUPE_RECORD(Release, by_admin)
 };
 
 /// Stops the running attempt, if there is one, and queues the job again. It revives an ended job.

@@ -134,6 +134,7 @@ BOOST_AUTO_TEST_CASE(a_user_runs_as_that_user_and_touches_nothing_of_others,
   BOOST_TEST(as_nobody("release " + later).code == 0);
   BOOST_TEST(shell("troupe hold " + later).code == 0);
   CHECK_HOLDS(as_nobody("release " + later).err, "administrator");
+  BOOST_TEST(shell("troupe release " + later).code == 0);
   BOOST_TEST(as_nobody("run -- id -u").out == "65534\n");
   const auto started =
       std::to_string(std::stoi(as_nobody("submit --chdir / --output none -- sleep 600").out));

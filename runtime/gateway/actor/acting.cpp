@@ -54,6 +54,8 @@ void GatewayActor::serve(api::Act& request, const Caller& caller) {
   if (const auto fault = fault_in(request.command)) return caller.reply(*fault);
   if (auto* cancel = std::get_if<command::Cancel>(&request.command))
     cancel->by_uid = caller.user.uid;
+  if (auto* release = std::get_if<command::Release>(&request.command))
+    release->by_admin = caller.is_admin;
   ask_for(
       caller, at::lookups(), FindJob{request.job},
       [this, caller, command = std::move(request.command)](api::JobView& view) {
@@ -61,10 +63,6 @@ void GatewayActor::serve(api::Act& request, const Caller& caller) {
         if (!caller.may_control(job)) {
           return caller.reply(Refusal{RefusalKind::forbidden, "job " + to_text(job.ref()) +
                                                                   " belongs to " + job.owner.name});
-        }
-        if (std::holds_alternative<command::Release>(command) && job.hold_binds_owner &&
-            !caller.is_admin) {
-          return caller.reply(only_admins_may("release a job that one has held"));
         }
         Act act{job.payload_id(), {}, caller.user.name, command};
         if (auto* hold = std::get_if<command::Hold>(&act.command))

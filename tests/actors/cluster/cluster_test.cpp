@@ -88,6 +88,26 @@ BOOST_AUTO_TEST_CASE(elements_follow_their_twins) {
   BOOST_TEST(job(second + 1).state == succeeded);
 }
 
+BOOST_AUTO_TEST_CASE(an_owner_cannot_lift_an_administrators_hold_through_the_array) {
+  const auto is_forbidden = [](const Result<api::Done>& result) {
+    const auto* refusal = std::get_if<Refusal>(&result);
+    return refusal != nullptr && refusal->kind == RefusalKind::forbidden;
+  };
+  const auto array = submit({.array = indices(2), .policies{.hold = true}});
+  act(array, command::Hold{.binds_owner = true}, array + 2);
+  BOOST_TEST(is_forbidden(act(array, command::Release{})));
+  BOOST_TEST(outcome(array + 1) == succeeded);
+  BOOST_TEST(job(array + 2).held);
+  act(array, command::Release{.by_admin = true});
+  BOOST_TEST(outcome(array) == succeeded);
+
+  const auto whole = submit({.array = indices(2), .policies{.hold = true}});
+  act(whole, command::Hold{.binds_owner = true});
+  BOOST_TEST(is_forbidden(act(whole, command::Release{})));
+  BOOST_TEST(is_forbidden(act(whole, command::Release{}, whole + 1)));
+  BOOST_TEST((job(whole).held && job(whole + 1).held));
+}
+
 BOOST_AUTO_TEST_CASE(requeueing_an_element_reopens_its_array) {
   const auto array = submit({.array = indices(2)});
   BOOST_TEST(outcome(array) == succeeded);
