@@ -72,13 +72,14 @@ BOOST_AUTO_TEST_CASE(a_launcher_that_ends_leaves_no_cgroup, *precondition(with_m
 
 BOOST_AUTO_TEST_CASE(usage_is_each_steps_own) {
   start_launcher_without_cgroups();
-  const auto step = start_after("dd if=/dev/zero of=/dev/null bs=64M count=1", "true");
+  // More than the copy of the shepherd that each job begins as, even under AddressSanitizer.
+  const auto step = start_after("dd if=/dev/zero of=/dev/null bs=128M count=1", "true");
   auto before = step;
   --before.attempt.job;
   const auto earlier = reaches(before, StepPhase::ended).usage;
   const auto later = reaches(step, StepPhase::ended).usage;
-  BOOST_TEST(earlier.peak_memory_bytes >= 64U << 20);
-  BOOST_TEST(later.peak_memory_bytes < 64U << 20);
+  BOOST_TEST(earlier.peak_memory_bytes >= 128U << 20);
+  BOOST_TEST(later.peak_memory_bytes < 128U << 20);
   BOOST_TEST((later.cpu < earlier.cpu));
 }
 
