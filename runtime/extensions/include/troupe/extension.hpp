@@ -86,7 +86,8 @@ class Host {
   virtual Job job(std::string_view id) = 0;
   /// Gives its id. It passes the submit hook, but no extension's `on_submit`.
   virtual std::string submit(const NewJob& job) = 0;
-  /// Changes what differs, as `troupe update`, then `hold` or `release`, would.
+  /// Changes what differs, as `troupe update`, then `hold` or `release`, would. But the job's owner
+  /// can release this hold.
   virtual void update(std::string_view id, const Terms& terms) = 0;
   virtual void requeue(std::string_view id, bool hold = false) = 0;
   virtual void cancel(std::string_view id) = 0;
